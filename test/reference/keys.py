@@ -1,0 +1,86 @@
+"""Key files (docs/key-files.md)."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+
+VERSION = "1"
+
+
+@dataclass(frozen=True)
+class Path:
+    session: bytes
+    nodes: tuple[str, ...]  # names, from the source to the destination
+
+
+@dataclass
+class Keys:
+    """What one node knows."""
+
+    node: str | None = None  # None for the authority
+    scheme: str = ""
+    epoch: int = 0
+    ids: dict[str, int] = field(default_factory=dict)
+    paths: list[Path] = field(default_factory=list)
+    held: dict[tuple[str, int, bytes | None, int | None], bytes] = field(
+        default_factory=dict, repr=False
+    )
+
+    def key(
+        self, kind: str, epoch: int, session: bytes | None = None, node: str | None = None
+    ) -> bytes:
+        """The key of that kind, for a session and a named node if it has them, or KeyError."""
+        return self.held[kind, epoch, session, None if node is None else self.ids[node]]
+
+    def id(self, node: str) -> bytes:
+        """A node's id as it enters a MAC."""
+        return self.ids[node].to_bytes(4, "big")
+
+    def paths_from_here(self) -> list[Path]:
+        return [path for path in self.paths if path.nodes[0] == self.node]
+
+    def paths_to_here(self) -> list[Path]:
+        return [path for path in self.paths if path.nodes[-1] == self.node]
+
+
+def checksum(statements: list[list[str]]) -> str:
+    text = "".join(" ".join(words) + " \n" for words in statements)
+    return hashlib.sha256(text.lower().encode()).digest()[:8].hex()
+
+
+def load(path: str | os.PathLike[str]) -> Keys:
+    """Read a key file. Raises ValueError if it is damaged or of another version."""
+    with open(path, encoding="utf-8-sig") as file:
+        statements = [words for line in file if (words := line.partition("#")[0].split())]
+
+    if not statements or _lower(statements[0]) != ["pathval-keys", VERSION]:
+        raise ValueError(f"{path}: not a key file of version {VERSION}")
+    if _lower(statements[-1]) != ["end", checksum(statements[:-1])]:
+        raise ValueError(f"{path}: the checksum is wrong or missing")
+
+    keys = Keys()
+    for keyword, *arguments in statements[1:-1]:
+        match keyword.lower(), *arguments:
+            case ("network", _) | ("address", _, *_):
+                pass  # neither enters a packet
+            case "scheme", scheme:
+                keys.scheme = scheme.lower()
+            case "epoch", epoch:
+                keys.epoch = int(epoch)
+            case "peer", number, name:
+                keys.ids[name] = int(number)
+            case "node", name:
+                keys.node = name
+            case "path", session, *nodes:
+                keys.paths.append(Path(bytes.fromhex(session), tuple(nodes)))
+            case "key", epoch, kind, session, number, key:
+                session_id = None if session == "-" else bytes.fromhex(session)
+                node_id = None if number == "-" else int(number)
+                keys.held[kind.lower(), int(epoch), session_id, node_id] = bytes.fromhex(key)
+            case _:
+                raise ValueError(f"{path}: cannot read a '{keyword}' statement")
+    return keys
+
+
+def _lower(words: list[str]) -> list[str]:
+    return [word.lower() for word in words]

@@ -1,0 +1,275 @@
+"""What every scheme shares on the wire: IP, the prefix, freshness and the packet digest."""
+
+import hashlib
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from .crypto import HASHES
+
+VERSION = 1
+DATA_PROTOCOL = 253
+CONTROL_PROTOCOL = 254
+
+PREFIX_SIZE = 8
+MAX_HOPS = 63  # the most that the hop field holds
+MAX_IP_HEADERS = 2048
+MAX_IP_LENGTH = 65535
+MAX_AGE_MS = 2000
+SKEW_MS = 1000
+REPLY_TTL = 64
+
+IPV4_SIZE = 20
+END_OF_OPTIONS, NO_OPERATION = 0, 1
+IMMUTABLE_OPTIONS = {130, 133, 134, 148, 149}
+SOURCE_ROUTES = {131, 137}
+
+IPV6_SIZE = 40
+HOP_BY_HOP, ROUTING, NO_NEXT_HEADER, DESTINATION_OPTIONS = 0, 43, 59, 60
+SEGMENT_ROUTING = 4
+PAD1 = 0
+MUTABLE_OPTION, MUTABLE_TLV = 0x20, 0x80
+
+
+class Rejected(Exception):
+    """A node does not accept this packet; the message says why."""
+
+
+def require(condition: bool, reason: str) -> None:
+    if not condition:
+        raise Rejected(reason)
+
+
+def accepted(step: Callable[[bytes], bytes], packets: Iterable[bytes]) -> list[bytes]:
+    """What `step` makes of each packet, leaving out those that it rejects."""
+    results = []
+    for packet in packets:
+        try:
+            results.append(step(packet))
+        except Rejected:
+            continue
+    return results
+
+
+# The prefix and freshness
+
+
+@dataclass(frozen=True)
+class Prefix:
+    next_header: int
+    size: int  # of the whole header, in bytes
+    scheme: int
+    epoch: int  # only its low 3 bits travel
+    hop: int
+    sequence: int
+
+    @classmethod
+    def parse(cls, data: bytes, scheme: int) -> Self:
+        """The prefix of the `scheme` header with which `data` starts."""
+        require(len(data) >= PREFIX_SIZE, "malformed: no room for a prefix")
+        next_header, length, bits, sequence = struct.unpack_from(">BBHI", data)
+        size = PREFIX_SIZE + 8 * length
+        require(bits >> 11 == scheme, "malformed: another scheme")
+        require(bits >> 9 & 3 == VERSION, "malformed: another version")
+        require(size <= len(data), "malformed: the header overruns the packet")
+        return cls(next_header, size, scheme, bits >> 6 & 7, bits & 63, sequence)
+
+    def __bytes__(self) -> bytes:
+        bits = self.scheme << 11 | VERSION << 9 | self.epoch % 8 << 6 | self.hop
+        length = (self.size - PREFIX_SIZE) // 8
+        return struct.pack(">BBHI", self.next_header, length, bits, self.sequence % 2**32)
+
+    def at(self, hop: int) -> Self:
+        """prefix(hop)"""
+        return replace(self, hop=hop)
+
+    def full_epoch(self, current: int) -> int:
+        """Which of a receiver's previous, current and next epochs this prefix names."""
+        for epoch in (current - 1, current, current + 1):
+            if epoch % 8 == self.epoch % 8:
+                return epoch
+        raise Rejected("stale: the epoch")
+
+
+def timestamp(now_ms: int) -> bytes:
+    return (now_ms % 2**32).to_bytes(4, "big")
+
+
+def require_fresh(stamp: bytes, now_ms: int) -> None:
+    age = (now_ms - int.from_bytes(stamp, "big") + 2**31) % 2**32 - 2**31
+    require(-SKEW_MS <= age <= MAX_AGE_MS, "stale: the timestamp")
+
+
+# IP
+
+
+@dataclass(frozen=True)
+class Packet:
+    """An IP packet, cut at the place of our header."""
+
+    head: bytes  # the IP header, with the options or extension headers that routers read
+    body: bytes  # the rest, up to the IP length
+    protocol_at: int  # the offset of the byte in `head` that says what `body` is
+
+    @classmethod
+    def parse(cls, data: bytes) -> Self:
+        require(len(data) >= IPV4_SIZE and data[0] >> 4 in (4, 6), "malformed: not IP")
+        if data[0] >> 4 == 4:
+            length, cut, protocol_at = _word(data, 2), 4 * (data[0] & 15), 9
+            require(cut >= IPV4_SIZE, "malformed: the IPv4 header length")
+        else:
+            length, cut, protocol_at = IPV6_SIZE + _word(data, 4), IPV6_SIZE, 6
+            require(length <= len(data), "malformed: the IP length")
+            for _, start, end in _extension_headers(data[:length]):
+                protocol_at, cut = start, end
+        require(cut <= length <= len(data), "malformed: the IP length")
+        require(cut <= MAX_IP_HEADERS, "malformed: the IP headers are too long")
+        return cls(data[:cut], data[cut:length], protocol_at)
+
+    def __bytes__(self) -> bytes:
+        return self.head + self.body
+
+    @property
+    def is_ipv4(self) -> bool:
+        return self.head[0] >> 4 == 4
+
+    @property
+    def protocol(self) -> int:
+        return self.head[self.protocol_at]
+
+    def carrying(self, protocol: int, body: bytes) -> Self:
+        """This packet with another body, and the IP length, protocol and checksum to match."""
+        length = len(self.head) + len(body) - (0 if self.is_ipv4 else IPV6_SIZE)
+        require(length <= MAX_IP_LENGTH, "too long for IP")
+        head = bytearray(self.head)
+        head[self.protocol_at] = protocol
+        struct.pack_into(">H", head, 2 if self.is_ipv4 else 4, length)
+        if self.is_ipv4:
+            # RFC 1624, equation 3: HC' = ~(~HC + ~m + m'), for the two words that changed.
+            removed = [_word(self.head, at) ^ 0xFFFF for at in (10, 2, 8)]
+            added = [_word(head, at) for at in (2, 8)]
+            struct.pack_into(">H", head, 10, _checksum(removed + added))
+        return replace(self, head=bytes(head), body=body)
+
+    def reply(self, protocol: int, body: bytes) -> bytes:
+        """A packet of the same family, with the addresses swapped and no options."""
+        if not self.is_ipv4:
+            start = struct.pack(">IHBB", 6 << 28, len(body), protocol, REPLY_TTL)
+            return start + self.head[24:40] + self.head[8:24] + body
+        start = struct.pack(">BxH4xBB", 0x45, IPV4_SIZE + len(body), REPLY_TTL, protocol)
+        addresses = self.head[16:20] + self.head[12:16]
+        checksum = _checksum(struct.unpack(">9H", start + addresses))
+        return start + checksum.to_bytes(2, "big") + addresses + body
+
+
+def _word(data: bytes | bytearray, at: int) -> int:
+    return int.from_bytes(data[at : at + 2], "big")
+
+
+def _checksum(words: Iterable[int]) -> int:
+    """The complement of the ones' complement sum."""
+    total = sum(words)
+    while total > 0xFFFF:
+        total = (total & 0xFFFF) + (total >> 16)
+    return total ^ 0xFFFF
+
+
+def _extension_headers(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """The type, start and end of each IPv6 extension header that goes ahead of ours."""
+    kind, start = data[6], IPV6_SIZE
+    while (
+        (kind == HOP_BY_HOP and start == IPV6_SIZE)
+        or kind == ROUTING
+        or (kind == DESTINATION_OPTIONS and start < len(data) and data[start] == ROUTING)
+    ):
+        require(start + 8 <= len(data), "malformed: an extension header overruns the packet")
+        end = start + 8 + 8 * data[start + 1]
+        require(end <= len(data), "malformed: an extension header overruns the packet")
+        yield kind, start, end
+        kind, start = data[start], end
+
+
+# The packet digest
+
+
+def digest(packet: Packet, prefix: Prefix, fields: bytes, hash_name: str = "sha256") -> bytes:
+    """digest(fields), of a packet whose body starts with our header."""
+    fixed, options = (_immutable_ipv4 if packet.is_ipv4 else _immutable_ipv6)(packet.head)
+    if options:
+        options = hashlib.sha256(options).digest()
+    trailer = fixed + options + bytes(prefix.at(0)) + fields
+    payload = packet.body[prefix.size :]
+    return HASHES[hash_name](payload + trailer + bytes([len(trailer)])).digest()
+
+
+def _immutable_ipv4(head: bytes) -> tuple[bytes, bytes]:
+    """The fixed header and the options, without what routers may change."""
+    masked = bytearray(head)
+    masked[1] = masked[8] = masked[10] = masked[11] = 0  # DSCP and ECN, TTL, checksum
+
+    routes = []
+    for kind, start, end in _ipv4_options(head):
+        if kind in SOURCE_ROUTES:
+            routes.append(head[start:end])
+        if kind not in IMMUTABLE_OPTIONS:
+            masked[start + 2 : end] = bytes(end - start - 2)
+
+    if routes:
+        first = routes[0]
+        if len(first) >= 7 and first[2] <= len(first):  # the pointer: there are hops to go
+            masked[16:20] = first[-4:]
+    return bytes(masked[:IPV4_SIZE]), bytes(masked[IPV4_SIZE:])
+
+
+def _ipv4_options(head: bytes) -> Iterator[tuple[int, int, int]]:
+    """The type, start and end of each option that has a length."""
+    at = IPV4_SIZE
+    while at < len(head) and head[at] != END_OF_OPTIONS:
+        if head[at] == NO_OPERATION:
+            at += 1
+            continue
+        require(at + 2 <= len(head), "malformed: an option has no length")
+        end = at + head[at + 1]
+        require(at + 2 <= end <= len(head), "malformed: an option's length")
+        yield head[at], at, end
+        at = end
+
+
+def _immutable_ipv6(head: bytes) -> tuple[bytes, bytes]:
+    """The fixed header and the extension headers, without what routers may change."""
+    masked = bytearray(head)
+    masked[0] &= 0xF0  # the traffic class straddles two bytes
+    masked[1] &= 0x0F
+    masked[7] = 0  # hop limit
+
+    routes = []
+    for kind, start, end in _extension_headers(head):
+        if kind != ROUTING:
+            _zero_tlvs(masked, start + 2, end, MUTABLE_OPTION)
+        elif head[start + 2] == SEGMENT_ROUTING:
+            routes.append(head[start:end])
+            masked[start + 3] = 0  # Segments Left
+            segments = head[start + 4] + 1
+            _zero_tlvs(masked, start + 8 + 16 * segments, end, MUTABLE_TLV)
+
+    if routes:
+        last = routes[-1]
+        if len(last) >= 24 and last[3] > 0:  # Segments Left: there are hops to go
+            masked[24:40] = last[8:24]
+    return bytes(masked[:IPV6_SIZE]), bytes(masked[IPV6_SIZE:])
+
+
+def _zero_tlvs(data: bytearray, at: int, end: int, mutable: int) -> None:
+    """Zero the value of each TLV in data[at:end] whose type has the `mutable` bit."""
+    while at < end:
+        if data[at] == PAD1:
+            at += 1
+            continue
+        require(at + 2 <= end, "malformed: an option has no length")
+        kind, length = data[at : at + 2]
+        at += 2
+        require(at + length <= end, "malformed: an option overruns its header")
+        if kind & mutable:
+            data[at : at + length] = bytes(length)
+        at += length
