@@ -1,0 +1,155 @@
+// Elements that make packets.
+#include "standard.hh"
+#include <click/timer.hh>
+#include <algorithm>
+
+namespace miniclick {
+namespace {
+
+/// Sends clones of one packet.
+class Source : public Standard, public Task {
+  public:
+    const char* port_count() const override { return PORTS_0_1; }
+
+    void add_handlers() override {
+        add_readable("count", _count);
+        add_writable("active", _active);
+        add_writable("limit", _limit);
+        add_reset("reset");
+    }
+
+    int initialize(ErrorHandler* errh) override {
+        uint32_t length = _length < 0 ? _data.length() : _length;
+        WritablePacket* packet = Packet::make(length);
+        if (!packet)
+            return errh->error("out of memory");
+        // A short DATA repeats. An empty one gives its terminating zero.
+        for (uint32_t i = 0; i < length; ++i)
+            packet->data()[i] = _data[i % std::max(_data.length(), 1)];
+        _packet = packet;
+        runnable = _active;
+        Driver::get().add_task(this);
+        return 0;
+    }
+
+    void cleanup(CleanupStage) override {
+        if (_packet)
+            _packet->kill();
+    }
+
+  protected:
+    int read_keywords(Args& args) {
+        return args.read("LENGTH", _length)
+            .read("DATASIZE", _length)
+            .read("STOP", _stop)
+            .needs_click("END_CALL BANDWIDTH")
+            .complete();
+    }
+
+    bool exhausted() const { return _limit >= 0 && _count >= static_cast<uint64_t>(_limit); }
+
+    void finish() {
+        runnable = false;
+        if (_stop)
+            Driver::get().request_stop();
+    }
+
+    void emit() {
+        Packet* packet = _packet->clone();
+        if (!packet)
+            return;
+        if (_timestamp)
+            packet->set_timestamp_anno(Timestamp::now());
+        ++_count;
+        output(0).push(packet);
+    }
+
+    void reset() override { _count = 0; }
+    void on_write() override { runnable = _active && (runnable || !exhausted()); }
+
+    /// As long as Click's default, 69 bytes.
+    String _data = "This payload comes from miniclick, because the source names no DATA..";
+    int64_t _limit = -1;
+    bool _active = true, _timestamp = true;
+
+  private:
+    Packet* _packet = nullptr;
+    uint64_t _count = 0;
+    int _length = -1;
+    bool _stop = false;
+};
+
+class InfiniteSource : public Source {
+  public:
+    const char* class_name() const override { return "InfiniteSource"; }
+
+    int configure(Vector<String>& conf, ErrorHandler* errh) override {
+        Args args(conf, this, errh);
+        args.read_p("DATA", _data).read_p("LIMIT", _limit).read_p("BURST", _burst);
+        if (read_keywords(args.read_p("ACTIVE", _active).read("TIMESTAMP", _timestamp)) < 0)
+            return -1;
+        return _burst < 1 ? errh->error("BURST must be at least 1") : 0;
+    }
+
+    void run_task() override {
+        if (exhausted())
+            finish();
+        for (int i = 0; i < _burst && !exhausted(); ++i)
+            emit();
+    }
+
+  private:
+    int _burst = 1;
+};
+
+class RatedSource : public Source {
+  public:
+    const char* class_name() const override { return "RatedSource"; }
+
+    int configure(Vector<String>& conf, ErrorHandler* errh) override {
+        Args args(conf, this, errh);
+        args.read_p("DATA", _data).read_p("RATE", _rate).read_p("LIMIT", _limit);
+        return read_keywords(args.read_p("ACTIVE", _active));
+    }
+
+    void add_handlers() override {
+        Source::add_handlers();
+        add_writable("rate", _rate);
+    }
+
+    int initialize(ErrorHandler* errh) override {
+        _timer.initialize(this);
+        return Source::initialize(errh);
+    }
+
+    /// A token bucket that holds 10 ms of traffic, and at least two packets.
+    void run_task() override {
+        if (exhausted())
+            return finish();
+        Timestamp now = Timestamp::now_steady();
+        double earned = 1e-9 * _rate * (now - _refilled).nsecval();
+        _tokens = std::min(_tokens + earned, std::max(_rate / 100.0, 2.0));
+        _refilled = now;
+        if (_tokens >= 1) {
+            --_tokens;
+            return emit();
+        }
+        runnable = false;
+        if (_rate > 0)
+            _timer.schedule_after(Timestamp::make_nsec(1e9 * (1 - _tokens) / _rate));
+    }
+
+    void run_timer(Timer*) override { runnable = _active; }
+
+  private:
+    unsigned _rate = 10;
+    double _tokens = 0;
+    Timestamp _refilled;
+    Timer _timer{this};
+};
+
+EXPORT_ELEMENT(InfiniteSource)
+EXPORT_ELEMENT(RatedSource)
+
+} // namespace
+} // namespace miniclick

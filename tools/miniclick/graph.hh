@@ -1,0 +1,43 @@
+// From the text of a configuration to a flat graph. Nothing here touches a file or configures
+// an element.
+#pragma once
+#include <click/string.hh>
+#include <click/vector.hh>
+#include <map>
+#include <stdexcept>
+
+namespace miniclick {
+
+using Variables = std::map<String, String>;
+
+struct Endpoint {
+    int element;
+    int port;
+    bool operator<(const Endpoint& other) const {
+        return element != other.element ? element < other.element : port < other.port;
+    }
+};
+
+struct Connection {
+    Endpoint from, to;
+};
+
+/// A configuration with its compounds expanded and its variables replaced.
+struct Graph {
+    struct Node {
+        String name, class_name, config, landmark;
+    };
+    Vector<Node> elements;
+    Vector<Connection> connections;
+};
+
+/// what() is "file:line: cause".
+struct ConfigError : std::runtime_error {
+    ConfigError(const String& file, int line, const String& cause)
+        : runtime_error((file + ':' + String(line) + ": " + cause).c_str()) {}
+};
+
+/// `overrides` replace top-level definitions. Throws ConfigError at the first error.
+Graph read_graph(const String& text, const String& file, const Variables& overrides = {});
+
+} // namespace miniclick

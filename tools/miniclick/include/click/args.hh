@@ -1,0 +1,201 @@
+// Reads an element's arguments. A parser is any object with parse(text, result, context).
+#pragma once
+#include <click/confparse.hh>
+#include <click/element.hh>
+#include <click/error.hh>
+#include <limits>
+
+/// What a parser may know about the argument that it reads.
+class ArgContext {
+  public:
+    ArgContext(const Element* context = nullptr, ErrorHandler* errh = nullptr)
+        : _context(context), _errh(errh) {}
+    const Element* context() const { return _context; }
+    ErrorHandler* errh() const { return _errh; }
+    /// Reports under the argument's keyword.
+    void error(const char* format, ...) const;
+
+  protected:
+    const Element* _context;
+    ErrorHandler* _errh;
+    String _keyword;
+    mutable int _nerrors = 0;
+};
+
+/// The text as it stands.
+struct AnyArg {
+    static bool parse(const String& text, String& result, const ArgContext& = {}) {
+        result = text;
+        return true;
+    }
+};
+
+/// One word, which may hold quoted parts.
+struct StringArg {
+    static bool parse(const String& text, String& result, const ArgContext& = {});
+};
+using FilenameArg = StringArg;
+
+/// A string of printable characters without spaces.
+struct WordArg {
+    static bool parse(const String& text, String& result, const ArgContext& = {});
+};
+
+struct BoolArg {
+    static bool parse(const String& text, bool& result, const ArgContext& = {});
+};
+
+/// Decimal, octal (0...) or hexadecimal (0x...).
+struct IntArg {
+    template <typename T>
+    static bool parse(const String& text, T& result, const ArgContext& context = {}) {
+        uint64_t bits = 0;
+        if (!parse_bits(text, std::is_signed_v<T>, std::numeric_limits<T>::max(), bits, context))
+            return false;
+        result = static_cast<T>(bits);
+        return true;
+    }
+
+  private:
+    static bool parse_bits(const String& text, bool is_signed, uint64_t max, uint64_t& bits,
+                           const ArgContext& context);
+};
+
+/// A duration with an optional unit, as a count of 10^-digits seconds.
+struct SecondsArg {
+    explicit SecondsArg(int digits = 0) : digits(digits) {}
+    bool parse(const String& text, uint32_t& result, const ArgContext& = {}) const;
+    int digits;
+};
+
+/// A real number, times 2^bits.
+struct FixedPointArg {
+    explicit FixedPointArg(int bits) : bits(bits) {}
+    bool parse(const String& text, uint32_t& result, const ArgContext& = {}) const;
+    int bits;
+};
+
+/// The name of an element that can be cast to `type`.
+struct ElementCastArg {
+    explicit ElementCastArg(const char* type) : type(type) {}
+    template <typename T>
+    bool parse(const String& text, T*& result, const ArgContext& context) const {
+        void* found = find(text, context);
+        if (found)
+            result = static_cast<T*>(found);
+        return found;
+    }
+    const char* type;
+
+  private:
+    void* find(const String& name, const ArgContext& context) const;
+};
+
+template <typename T>
+struct DefaultArg : IntArg {};
+template <>
+struct DefaultArg<bool> : BoolArg {};
+template <>
+struct DefaultArg<String> : StringArg {};
+
+/// A chain of reads. Variables change only once complete() or consume() has succeeded.
+class Args : public ArgContext {
+  public:
+    Args(Vector<String>& conf, const Element* context, ErrorHandler* errh);
+    Args(const Args&) = delete;
+    ~Args();
+
+    /// Each takes (keyword, variable) or (keyword, parser, variable).
+    /// The suffix m means mandatory, and p that the argument may be given by position.
+    template <typename... Rest>
+    Args& read(const char* keyword, Rest&&... rest) {
+        return read_as(0, keyword, rest...);
+    }
+    template <typename... Rest>
+    Args& read_m(const char* keyword, Rest&&... rest) {
+        return read_as(mandatory, keyword, rest...);
+    }
+    template <typename... Rest>
+    Args& read_p(const char* keyword, Rest&&... rest) {
+        return read_as(positional, keyword, rest...);
+    }
+    template <typename... Rest>
+    Args& read_mp(const char* keyword, Rest&&... rest) {
+        return read_as(mandatory | positional, keyword, rest...);
+    }
+
+    /// Keeps every occurrence of the keyword, where read() keeps the last.
+    template <typename Parser, typename T>
+    Args& read_all(const char* keyword, Parser parser, Vector<T>& variable) {
+        Vector<T>& values = stage(variable);
+        for (const String& text : take(keyword, 0))
+            parse(parser, text, values.emplace_back());
+        return *this;
+    }
+
+    /// Tells whether the last read found a valid argument.
+    Args& read_status(bool& status) {
+        status = _read_status;
+        return *this;
+    }
+
+    /// Not in Click: refuses these space-separated keywords, which only Click implements.
+    Args& needs_click(const char* keywords);
+
+    /// Fails if an argument is left unread.
+    int complete();
+    /// Leaves the unread arguments in the vector.
+    int consume();
+
+  private:
+    enum { mandatory = 1, positional = 2 };
+    struct Argument {
+        String text, keyword, value;
+        enum { unread, read_by_position, read_by_keyword } state;
+    };
+    struct Assignment {
+        virtual ~Assignment() = default;
+        virtual void commit() = 0;
+    };
+
+    template <typename T>
+    T& stage(T& variable) {
+        struct Typed : Assignment {
+            explicit Typed(T& target) : target(target) {}
+            void commit() override { target = std::move(value); }
+            T& target;
+            T value{};
+        };
+        auto* assignment = new Typed(variable);
+        _assignments.push_back(assignment);
+        return assignment->value;
+    }
+
+    template <typename Parser, typename T>
+    void parse(Parser& parser, const String& text, T& value) {
+        int errors_before = _nerrors;
+        _read_status = parser.parse(text, value, *this);
+        if (!_read_status && _nerrors == errors_before)
+            error("parse error");
+    }
+
+    template <typename Parser, typename T>
+    Args& read_as(int flags, const char* keyword, Parser parser, T& variable) {
+        Vector<String> found = take(keyword, flags);
+        if (!found.empty())
+            parse(parser, found.back(), stage(variable));
+        return *this;
+    }
+    template <typename T>
+    Args& read_as(int flags, const char* keyword, T& variable) {
+        return read_as(flags, keyword, DefaultArg<T>(), variable);
+    }
+
+    /// Marks the arguments for this keyword as read, and returns their values.
+    Vector<String> take(const char* keyword, int flags);
+
+    Vector<String>& _conf;
+    Vector<Argument> _arguments;
+    Vector<Assignment*> _assignments;
+    bool _read_status = false;
+};

@@ -1,0 +1,30 @@
+#pragma once
+#include <click/element.hh>
+
+namespace miniclick {
+struct Graph;
+}
+
+/// Owns the elements of one configuration and takes them through their life.
+class Router {
+  public:
+    Router() = default;
+    Router(const Router&) = delete;
+    ~Router();
+
+    /// Makes, connects, configures and initializes the elements. False after any error.
+    bool initialize(const miniclick::Graph& graph);
+
+    int nelements() const { return _elements.size(); }
+    Element* element(int index) const { return _elements[index]; }
+    /// Looks in the compound that holds `context` first, then in those around it.
+    Element* find(const String& name, const Element* context = nullptr) const;
+    static const Handler* handler(const Element* element, const String& name);
+
+  private:
+    bool connect(const miniclick::Graph& graph);
+    bool configure(const miniclick::Graph& graph);
+
+    Vector<Element*> _elements;
+    Vector<int> _configure_order;
+};

@@ -1,0 +1,28 @@
+#pragma once
+#include <click/element.hh>
+
+/// Calls its element's run_timer() once, when it expires.
+class Timer {
+  public:
+    explicit Timer(Element* element) : _element(element) {}
+    Timer(const Timer&) = delete;
+    ~Timer() { unschedule(); }
+
+    void initialize(Element*) { _initialized = true; }
+    bool initialized() const { return _initialized; }
+    bool scheduled() const { return _scheduled; }
+    void schedule_after(const Timestamp& delay);
+    void schedule_after_msec(uint32_t msec) { schedule_after(Timestamp::make_msec(msec)); }
+    void schedule_now() { schedule_after(Timestamp()); }
+    void unschedule();
+
+    /// For the driver: fires the timers that are due, and returns the time until the next one,
+    /// or `limit` if that is less.
+    static Timestamp run_due(Timestamp limit);
+
+  private:
+    Element* _element;
+    Timestamp _expiry;
+    bool _initialized = false;
+    bool _scheduled = false;
+};
