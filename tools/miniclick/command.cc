@@ -40,8 +40,11 @@ struct Options {
 Options parse_options(const Vector<String>& arguments) {
     Options options;
     for (int i = 0; i < arguments.size(); ++i) {
-        const String& word = arguments[i];
-        String value;
+        String word = arguments[i], value;
+        if (word.starts_with("-q") && word != "-q") { // As in "-qe CONFIG".
+            options.quit = true;
+            word = "-" + word.substring(2);
+        }
         // Matches "-x VALUE", "-xVALUE", "--name VALUE" and "--name=VALUE".
         auto takes_value = [&](const String& letter, const String& name) {
             bool apart = word == letter || word == name;

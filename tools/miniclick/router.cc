@@ -106,10 +106,11 @@ bool Router::connect(const Graph& graph) {
         int slash = ranges.find_left('/');
         String output_range = ranges.substring(slash + 1);
         element->_ninputs = fit_ports(ranges.substring(0, slash), inputs[i]);
-        element->_outputs.resize(output_range == "=" ? element->ninputs()
-                                                     : fit_ports(output_range, outputs[i]));
+        int noutputs =
+            output_range == "=" ? element->ninputs() : fit_ports(output_range, outputs[i]);
         check_ports(element, "input", element->ninputs(), inputs[i], errh);
-        check_ports(element, "output", element->noutputs(), outputs[i], errh);
+        check_ports(element, "output", noutputs, outputs[i], errh);
+        element->_outputs.resize(outputs[i].size());
         for (auto [port, uses] : outputs[i])
             if (uses > 1)
                 errh.error("%s: illegal reuse of %<%s%> push output %d",

@@ -146,7 +146,8 @@ class FromDump : public Standard, public Task {
         _link = to_host(header.link) == link_old_raw ? link_raw : to_host(header.link);
         _force_ip |= _link == link_raw;
         if (_force_ip && _link != link_ether && _link != link_raw && _link != link_cooked)
-            return "FORCE_IP on link type " + String(_link) + " needs Click";
+            return "FORCE_IP takes Ethernet, raw IP or Linux cooked v1, not link type " +
+                   String(_link);
         return {};
     }
 

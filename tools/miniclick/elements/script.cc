@@ -53,7 +53,8 @@ class Script : public Standard, public StopManager {
     struct Instruction {
         Operation operation;
         String text;
-        uint32_t amount;
+        /// The microseconds of a wait, or the count of a pause.
+        int64_t amount;
     };
 
     int compile(String text, ErrorHandler* errh) {
@@ -65,20 +66,24 @@ class Script : public Standard, public StopManager {
         if (!operations.count(word))
             return errh->error("%<%s%> needs Click", word.c_str());
         Operation operation = word == "wait" && !text ? pause : operations.at(word);
-        uint32_t amount = 1;
+        uint32_t amount = 1, seconds = 0;
         if ((operation == pause && text && !IntArg::parse(text, amount)) ||
-            (operation == wait && !SecondsArg(6).parse(text, amount)))
+            (operation == wait && !SecondsArg().parse(text, seconds)))
             return errh->error("syntax error at %<%s %s%>", word.c_str(), text.c_str());
+        // A wait too long for 32 bits of microseconds is rounded to seconds.
+        bool is_long = operation == wait && !SecondsArg(6).parse(text, amount);
         if (text[0] == '>')
             return errh->error("printing to a file needs Click");
 
         int errors_before = errh->nerrors();
         substitute(text, [&](const String& name) {
-            if (name[0] == '(' && (name.find_left('.') < 0 || name.find_left(' ') >= 0))
-                errh->error("%<$%s%> needs Click", name.c_str());
+            int space = name.find_left(' ');
+            if (name[0] == '(' && (name.find_left('.') < 0 || space >= 0))
+                errh->error("%<$%s%s%> needs Click", name.substring(0, space).c_str(),
+                            space < 0 ? "" : " ...)");
             return std::nullopt;
         });
-        _program.push_back({operation, text, amount});
+        _program.push_back({operation, text, is_long ? seconds * INT64_C(1000000) : amount});
         return errors_before - errh->nerrors();
     }
 
@@ -149,7 +154,7 @@ class Script : public Standard, public StopManager {
     Vector<Instruction> _program;
     int _next = 0;
     /// The requests to stop that the current pause still waits for.
-    uint32_t _pauses = 0;
+    int64_t _pauses = 0;
     bool _ended = false;
     Timer _timer{this};
 };
