@@ -1,0 +1,112 @@
+// All that lib/ takes from the machine: types, memory, atomics, locks, the clock and files.
+// It includes nothing, so that the same code compiles for Click's kernel driver.
+#pragma once
+
+namespace pathval {
+
+using u8 = __UINT8_TYPE__;
+using u16 = __UINT16_TYPE__;
+using u32 = __UINT32_TYPE__;
+using u64 = __UINT64_TYPE__;
+using i32 = __INT32_TYPE__;
+using i64 = __INT64_TYPE__;
+using usize = __SIZE_TYPE__;
+
+constexpr usize cache_line = 64;
+
+/// Zeroed memory that starts on a cache line, or null.
+void* allocate(usize bytes);
+/// Wipes memory from allocate() and gives it back, so no secret outlives its owner.
+void deallocate(void* memory, usize bytes);
+
+/// Milliseconds since 1970, from a clock that is cheap to read and may lag by a few of them.
+u64 wall_clock_ms();
+
+class Text;
+/// Reads a whole file of at most `limit` bytes.
+bool read_file(const char* path, usize limit, Text& content, Text& why);
+
+inline void copy_bytes(void* to, const void* from, usize n) {
+    __builtin_memcpy(to, from, n);
+}
+inline void move_bytes(void* to, const void* from, usize n) {
+    __builtin_memmove(to, from, n);
+}
+inline void zero_bytes(void* to, usize n) {
+    __builtin_memset(to, 0, n);
+}
+/// Not for secrets: it stops at the first difference.
+inline bool same_bytes(const void* a, const void* b, usize n) {
+    return __builtin_memcmp(a, b, n) == 0;
+}
+/// Zeroes memory in a way that the optimiser must keep.
+inline void wipe(void* memory, usize n) {
+    zero_bytes(memory, n);
+    __asm__ __volatile__("" : : "r"(memory) : "memory");
+}
+
+template <class T>
+constexpr T smaller(T a, T b) {
+    return b < a ? b : a;
+}
+template <class T>
+constexpr T larger(T a, T b) {
+    return a < b ? b : a;
+}
+constexpr u32 round_up(u32 value, u32 unit) {
+    return (value + unit - 1) / unit * unit;
+}
+/// std::move.
+template <class T>
+constexpr T&& moved(T& value) {
+    return static_cast<T&&>(value);
+}
+
+/// An integer that threads share. It orders nothing but itself.
+template <class T>
+class Atomic {
+  public:
+    T load() const { return __atomic_load_n(&_value, __ATOMIC_RELAXED); }
+    void store(T value) { __atomic_store_n(&_value, value, __ATOMIC_RELAXED); }
+    T exchange(T value) { return __atomic_exchange_n(&_value, value, __ATOMIC_RELAXED); }
+    T fetch_add(T step) { return __atomic_fetch_add(&_value, step, __ATOMIC_RELAXED); }
+    bool compare_exchange(T& expected, T value) {
+        return __atomic_compare_exchange_n(&_value, &expected, value, false, __ATOMIC_RELAXED,
+                                           __ATOMIC_RELAXED);
+    }
+
+  private:
+    T _value{};
+};
+
+/// Lets another thread run while this one waits for a lock.
+void yield_processor();
+
+/// A spin lock. It is not recursive.
+class Lock {
+  public:
+    void acquire() {
+        while (__builtin_expect(__atomic_exchange_n(&_taken, true, __ATOMIC_ACQUIRE), false))
+            while (__atomic_load_n(&_taken, __ATOMIC_RELAXED))
+                yield_processor();
+    }
+    void release() { __atomic_store_n(&_taken, false, __ATOMIC_RELEASE); }
+
+  private:
+    bool _taken = false;
+};
+
+/// Holds a lock until the end of the scope.
+template <class L>
+class Guard {
+  public:
+    explicit Guard(L& lock) : _lock(lock) { _lock.acquire(); }
+    ~Guard() { _lock.release(); }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+
+  private:
+    L& _lock;
+};
+
+} // namespace pathval

@@ -1,0 +1,67 @@
+#include "lib/core/control.hh"
+#include "lib/wire/ip_options.hh"
+
+namespace pathval {
+
+Block control_key(const AesKey& shared, const SessionId& session) {
+    const struct {
+        char label[16];
+        SessionId session;
+    } input{"pathval control", session};
+    return cmac(shared, &input, sizeof input);
+}
+
+static Sealed sealed(const ControlHeader& header, Span<u8> text) {
+    return {header.nonce, {bytes_of(header), sizeof header}, text};
+}
+
+void send_control(const Datagram& about, const SessionId& session, u32 sequence, u32 timestamp,
+                  const Block& key, Span<const u8> body, Context& context) {
+    Datagram message;
+    if (!context.create(message, fixed_header_size(about) + sizeof(ControlHeader) + body.size() +
+                                     sizeof(Block)))
+        return;
+    message.control = true;
+    message.output = reply_output;
+    write_ip_header(message, final_destination(about), source_address(about), control_protocol);
+
+    ControlHeader& header = overlay<ControlHeader>(message.header());
+    header.prefix = Prefix::make(Ipv6::no_next_header, sizeof header, prefix_of(about).scheme(),
+                                 prefix_of(about).epoch_tag(), 0, sequence);
+    header.session = session;
+    header.timestamp = timestamp;
+    random_bytes(header.nonce, sizeof header.nonce);
+
+    const Span<u8> text(payload_of(message).data(), body.size());
+    copy_bytes(text.data(), body.data(), body.size());
+    message.require(gcm_seal(key, sealed(header, text), overlay<Block>(text.end())),
+                    Verdict::no_memory);
+    context.send(message);
+}
+
+bool ControlReceiver::load(const Setup& setup) {
+    return _gate.load(setup) && (_replays = ReplayTable::of(setup));
+}
+
+const ControlHeader* ControlReceiver::admit(Datagram& packet, u64 now) const {
+    packet.control = true;
+    if (!parse_ip(packet) ||
+        !packet.require(protocol_of(packet) == control_protocol, Verdict::unprotected) ||
+        !_gate.readable(packet, sizeof(ControlHeader)))
+        return nullptr;
+    const ControlHeader& header = overlay<ControlHeader>(packet.header());
+    return _gate.fresh(packet, header.timestamp, now) ? &header : nullptr;
+}
+
+bool ControlReceiver::open(Datagram& packet, const Block& key, Span<u8> body, u64 now) {
+    const ControlHeader& header = overlay<ControlHeader>(packet.header());
+    const Span<u8> payload = payload_of(packet);
+    if (header.prefix.size() != sizeof header || payload.size() != body.size() + sizeof(Block))
+        return packet.reject(Verdict::malformed);
+    copy_bytes(body.data(), payload.data(), body.size());
+    const Block& tag = overlay<Block>(payload.data() + body.size());
+    return packet.require(gcm_open(key, sealed(header, body), tag), Verdict::bad_proof) &&
+           _replays->check(packet, header.session, header.timestamp, now);
+}
+
+} // namespace pathval

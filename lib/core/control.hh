@@ -1,0 +1,39 @@
+// Control messages from a destination back to a source: docs/wire-format.md.
+#pragma once
+#include "lib/core/gate.hh"
+#include "lib/core/replay.hh"
+
+namespace pathval {
+
+struct ControlHeader {
+    Prefix prefix;
+    SessionId session;
+    Be32 timestamp;
+    u8 nonce[Sealed::nonce_size];
+};
+
+/// The key for a session's control messages and nothing else.
+Block control_key(const AesKey& shared, const SessionId& session);
+
+/// Sends `body` on the reply output, to where `about` came from and under its epoch.
+void send_control(const Datagram& about, const SessionId& session, u32 sequence, u32 timestamp,
+                  const Block& key, Span<const u8> body, Context& context);
+
+/// A source's side. The caller finds the session and its key between the two steps.
+class ControlReceiver {
+  public:
+    [[nodiscard]] bool load(const Setup& setup);
+
+    /// The header of a fresh control message of our scheme, or null after rejecting the packet.
+    const ControlHeader* admit(Datagram& packet, u64 now) const;
+    u32 slot(const Datagram& packet) const { return _gate.slot(packet); }
+
+    /// Decrypts a body of exactly body.size() bytes, and rejects a forgery or a replay.
+    bool open(Datagram& packet, const Block& key, Span<u8> body, u64 now);
+
+  private:
+    Gate _gate;
+    ReplayTable* _replays = nullptr;
+};
+
+} // namespace pathval

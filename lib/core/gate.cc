@@ -1,0 +1,31 @@
+#include "lib/core/gate.hh"
+
+namespace pathval {
+
+bool Gate::load(const Setup& setup) {
+    _code = setup.scheme.code;
+    _epochs = setup.keys.epochs;
+    _freshness = setup.options.freshness;
+    _duty = setup.duty;
+    _outputs = setup.options.outputs;
+    return _from.append(setup.options.from.span());
+}
+
+// Only a source can open a control message, so others pass it on.
+bool Gate::turn_away(Datagram& packet) const {
+    if (protocol_of(packet) != control_protocol)
+        return packet.reject(blame_fragments(packet, Verdict::unprotected));
+    packet.control = true;
+    if (_duty == Duty::destination && packet.require(_outputs > handoff_output, Verdict::no_path))
+        packet.output = handoff_output;
+    return false;
+}
+
+bool Gate::reject_unreadable(Datagram& packet) const {
+    const bool foreign = packet.length >= packet.header_offset + sizeof(Prefix) &&
+                         !prefix_of(packet).is_scheme(_code);
+    return packet.reject(
+        blame_fragments(packet, foreign ? Verdict::wrong_scheme : Verdict::malformed));
+}
+
+} // namespace pathval

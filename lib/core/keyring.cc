@@ -1,0 +1,70 @@
+#include "lib/core/keyring.hh"
+#include "lib/keys/key_file.hh"
+
+namespace pathval {
+
+static Own<Keyring> new_keyring(Text& why) {
+    Own<Keyring> ring(new Keyring);
+    if (!ring)
+        out_of_memory(why);
+    return ring;
+}
+
+Own<Keyring> Keyring::of_network(Own<Authority> authority, const Tuning& tuning, Text& why) {
+    Own<Keyring> ring = new_keyring(why);
+    if (!ring || !(ring->_scheme = find_scheme(authority->record().scheme.chars(), why)))
+        return {};
+    ring->_authority = moved(authority);
+    ring->_tuning = tuning;
+    return ring;
+}
+
+Own<Keyring> Keyring::of_file(const char* path, Text& why) {
+    Own<Keyring> ring = new_keyring(why);
+    if (!ring || !read_key_file(path, ring->_file, why) ||
+        !(ring->_scheme = find_scheme(ring->_file.scheme.chars(), why)))
+        return {};
+    if (ring->_file.self != nobody)
+        return ring;
+    fail(why, path, " is the authority's secret; give each node its own .keys file");
+    return {};
+}
+
+bool Keyring::has_keys_of(Chars node) const {
+    return _authority ? topology().id_of(node) != nobody : _file.name() == node;
+}
+
+const NodeKeys* Keyring::keys_of(NodeId node, Text& why) {
+    if (!_authority) {
+        if (node == _file.self)
+            return &_file;
+        fail(why, "the key file is that of ", _file.name(), "; ", topology().name_of(node),
+             " needs its own");
+        return nullptr;
+    }
+    Own<NodeKeys>* const keys = _issued.insert(node);
+    if (!keys) {
+        out_of_memory(why);
+        return nullptr;
+    }
+    if (!*keys)
+        *keys = _authority->issue(node, _scheme->keys, _tuning, why);
+    return keys->get();
+}
+
+void Keyring::set_epoch(u32 epoch) {
+    _authority->set_epoch(epoch);
+    _issued = {};
+}
+
+bool Keyring::follows(const Keyring& old, Text& why) const {
+    if (_file.network != old._file.network || _scheme != old._scheme)
+        return fail(why, "the key file belongs to another network; make the next one with "
+                         "'pathval-keygen --rotate', or restart to change networks");
+    if (_file.self != old._file.self)
+        return fail(why, "the key file is that of ", _file.name(), ", not of ", old._file.name());
+    return epoch() >= old.epoch() ||
+           fail(why, "the key file is of epoch ", epoch(), ", older than epoch ", old.epoch());
+}
+
+} // namespace pathval

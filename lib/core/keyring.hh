@@ -1,0 +1,37 @@
+// Where a process gets its keys: an authority in memory, or one node's key file.
+#pragma once
+#include "lib/core/scheme.hh"
+
+namespace pathval {
+
+class Keyring : public Allocated {
+  public:
+    /// Each of these is null on failure.
+    static Own<Keyring> of_network(Own<Authority> authority, const Tuning& tuning, Text& why);
+    static Own<Keyring> of_file(const char* path, Text& why);
+
+    const Scheme& scheme() const { return *_scheme; }
+    const Topology& topology() const { return record().topology; }
+    u32 epoch() const { return record().epochs.in_use(); }
+    bool in_memory() const { return bool(_authority); }
+    bool has_keys_of(Chars node) const;
+
+    /// Null if this process may not know them.
+    const NodeKeys* keys_of(NodeId node, Text& why);
+
+    /// Only for keys in memory.
+    void set_epoch(u32 epoch);
+    /// Whether these keys may take the place of `old` while traffic runs.
+    [[nodiscard]] bool follows(const Keyring& old, Text& why) const;
+
+  private:
+    const NodeKeys& record() const { return _authority ? _authority->record() : _file; }
+
+    const Scheme* _scheme = nullptr;
+    Own<Authority> _authority;
+    Tuning _tuning;
+    Map<NodeId, Own<NodeKeys>> _issued;
+    NodeKeys _file;
+};
+
+} // namespace pathval

@@ -1,0 +1,44 @@
+// What the user chose for one element. A scheme ignores what it has no use for.
+#pragma once
+#include "lib/keys/topology.hh"
+
+namespace pathval {
+
+enum class PayloadPolicy : u8 { unset, always, adaptive, never };
+
+/// The ages that a timestamp may have, in milliseconds.
+struct Freshness {
+    static constexpr u32 off = ~0U;
+    static constexpr u32 longest = 24 * 3600 * 1000;
+
+    u32 max_age = 2000;
+    u32 skew = 1000;
+
+    static i32 age(u32 timestamp, u64 now) { return i32(u32(now) - timestamp); }
+    bool allows(u32 timestamp, u64 now) const {
+        return u32(now) - timestamp + skew <= max_age + skew || max_age == off;
+    }
+};
+
+struct Options {
+    static constexpr u32 largest_window = 1 << 24;
+    static constexpr u32 largest_capacity = 1 << 22;
+
+    Array<NodeId> from; // the node behind each input
+    Array<NodeId> to;   // a source's destination, or the node behind each output of a forwarder
+    u32 outputs = 1;
+
+    Freshness freshness;
+    PayloadPolicy payload = PayloadPolicy::unset;
+    bool replay = false; // whether a router looks for replays
+    u32 window = 65536;
+    u32 sessions = 1024; // replay windows that a router keeps at most
+
+    u32 mtu = 0; // 0 for IP's own limit
+    u32 first_sequence = 0;
+
+    u32 timeout_us = 10000;
+    u32 capacity = 0; // packets held at most; 0 for the scheme's default
+};
+
+} // namespace pathval

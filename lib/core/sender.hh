@@ -1,0 +1,76 @@
+// What every source does before it makes a proof: pick the session, and number the packet.
+#pragma once
+#include "lib/core/scheme.hh"
+#include "lib/wire/ip.hh"
+
+namespace pathval {
+
+struct Stamp {
+    u32 sequence;
+    u32 timestamp;
+};
+
+/// A session's counter. All source elements of a node share it.
+class SequenceCounter : public Shared {
+  public:
+    explicit SequenceCounter(u32 first) { _state.store(first); }
+
+    /// Takes `count` numbers. Threads read the clock at slightly different moments, so the time
+    /// is kept from falling here: a receiver would take that for a restart.
+    Stamp take(u64 now, u32 count);
+
+  private:
+    Atomic<u64> _state; // the last timestamp, and the next number
+};
+
+/// Sessions are numbered from 0, in the order of the paths that start at this node.
+class Sender {
+  public:
+    /// The sessions that lead to one destination.
+    struct Target {
+        Array<u32> sessions;
+        Atomic<u32> turn;
+
+        u32 next_session() {
+            return sessions[sessions.size() == 1 ? 0 : turn.fetch_add(1) % sessions.size()];
+        }
+    };
+
+    [[nodiscard]] bool load(const Setup& setup);
+
+    /// Parses the packet and finds its destination, or rejects it and returns null.
+    Target* route(Datagram& packet) {
+        if (!parse_ip(packet))
+            return nullptr;
+        return _only ? _only : route_by_address(packet);
+    }
+
+    /// Whether the packet may grow by `bytes`; rejects it if not.
+    bool fits(Datagram& packet, u32 bytes) const {
+        return packet.require(packet.length + bytes <= smaller(_mtu, longest_packet(packet)),
+                              Verdict::too_big);
+    }
+
+    Stamp stamp(u32 session, u64 now, u32 count = 1) {
+        return _counters[session]->take(now, count);
+    }
+
+    /// Inserts a header of `size` bytes into a packet that has the room, and writes its prefix.
+    void open_header(Datagram& packet, u32 size, u32 sequence) const {
+        insert_header(packet, Prefix::make(protocol_of(packet), size, _code, _epoch, 1, sequence));
+    }
+
+  private:
+    bool load_sessions(const Setup& setup);
+    bool load_addresses(const Setup& setup);
+    Target* route_by_address(Datagram& packet);
+
+    u32 _code = 0, _epoch = 0, _mtu = 0;
+    Array<SequenceCounter*> _counters;
+    Map<NodeId, Target> _targets;
+    Target* _only = nullptr;
+    Map<AddressPrefix, Target*> _routes;
+    Array<u8> _prefix_lengths; // those in _routes, longest first
+};
+
+} // namespace pathval

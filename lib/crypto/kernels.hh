@@ -1,0 +1,16 @@
+// The pieces that the back ends at user level are made of.
+#pragma once
+#include "lib/crypto/crypto.hh"
+
+namespace pathval {
+
+Backend openssl_backend();
+
+#if defined(__x86_64__)
+/// Each of these replaces some of a back end's functions. Call one only if the CPU can run it.
+void use_aesni(Backend& backend);
+void use_vaes(Backend& backend);
+void use_shani(Backend& backend);
+#endif
+
+} // namespace pathval

@@ -1,0 +1,73 @@
+// The VAES back end: two lanes to a 256-bit register.
+#include "lib/crypto/kernels.hh"
+
+#if defined(__x86_64__)
+#include "lib/crypto/aes_lanes.hh"
+
+namespace pathval {
+namespace {
+
+struct Ymm {
+    using V = __m256i;
+    static constexpr u32 lanes = 2;
+
+    static V broadcast(const void* p) { return _mm256_broadcastsi128_si256(Xmm::broadcast(p)); }
+    static V load(const u8* p, u32 stride) {
+        return _mm256_set_m128i(Xmm::broadcast(p + stride), Xmm::broadcast(p));
+    }
+    static void store(Block* p, V x) { _mm256_storeu_si256(reinterpret_cast<V*>(p), x); }
+    static V words(int x) { return _mm256_set1_epi32(x); }
+    static V shuffle(V x, V order) { return _mm256_shuffle_epi8(x, order); }
+    static V top_bits(V x) { return _mm256_cmpgt_epi8(V{}, x); }
+    static V add_bytes(V a, V b) { return _mm256_add_epi8(a, b); }
+    static V running_xor(V x) {
+        x ^= _mm256_slli_si256(x, 4);
+        return x ^ _mm256_slli_si256(x, 8);
+    }
+    static V round(V x, V key) { return _mm256_aesenc_epi128(x, key); }
+    static V last_round(V x, V key) { return _mm256_aesenclast_epi128(x, key); }
+};
+
+using One = Lanes<Xmm, 1>;
+
+// Gathering two prepared keys into a register costs what the wide round saves, so prepared keys go
+// wide only when neighbouring lanes have the same one: the usual case, in a burst of one session.
+bool in_pairs(const AesKey* const* keys, u32 n) {
+    for (u32 i = 0; i + 1 < n; i += 2)
+        if (keys[i] != keys[i + 1])
+            return false;
+    return true;
+}
+
+template <class Kernel>
+PATHVAL_INLINE void cover_prepared(const AesKey* const* keys, u32 n, const Kernel& kernel) {
+    if (n >= 4 && in_pairs(keys, n))
+        cover<Lanes<Ymm, 8>, Lanes<Ymm, 2>, One>(n, kernel);
+    else
+        cover<Lanes<Xmm, 8>, Lanes<Xmm, 2>, One>(n, kernel);
+}
+
+void encrypt(const AesKey* const* keys, Block* blocks, u32 n) {
+    cover_prepared(keys, n, [&](auto lanes, u32 i) { lanes.encrypt_at(i, keys, blocks); });
+}
+
+void cmac_prepared(const AesKey* const* keys, Messages messages, Block* tags, u32 n) {
+    cover_prepared(keys, n, [&](auto lanes, u32 i) { lanes.cmac_at(i, keys, messages, tags); });
+}
+
+void cmac_fresh(const Block* keys, Messages messages, Block* tags, Block* head_tags, u32 n) {
+    cover<Lanes<Ymm, 4>, Lanes<Ymm, 1>, One>(
+        n, [&](auto lanes, u32 i) { lanes.cmac_fresh_at(i, keys, messages, tags, head_tags); });
+}
+
+} // namespace
+
+void use_vaes(Backend& backend) {
+    backend.name = "vaes";
+    backend.encrypt = encrypt;
+    backend.cmac = cmac_prepared;
+    backend.cmac_fresh = cmac_fresh;
+}
+
+} // namespace pathval
+#endif

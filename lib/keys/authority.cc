@@ -1,0 +1,77 @@
+#include "lib/keys/authority.hh"
+
+namespace pathval {
+
+static KeyName master_name() {
+    return {"master", 0};
+}
+
+// Counter mode of NIST SP 800-108, with inputs of one length.
+static Block derive(const AesKey& master, const KeyName& name, u32 index) {
+    const struct {
+        KeyName name;
+        Be32 index;
+    } input{name, index};
+    return cmac(master, &input, sizeof input);
+}
+
+// The paper's SessionID hashes a session's public key, path and time. The network's random name
+// stands for the first and the last.
+static SessionId session_of(const Block& network, const Path& path) {
+    struct {
+        Block network;
+        Be32 nodes[max_hops + 1];
+    } input{network, {}};
+    for (u32 i = 0; i < path.nodes.size(); ++i)
+        input.nodes[i] = path.nodes[i];
+    return sha256(&input, sizeof input).head;
+}
+
+Block Issue::secret(Chars kind, const SessionId& session, NodeId node, u32 index) const {
+    return derive(master, {kind, epoch, session, node}, index);
+}
+
+bool Authority::create(Chars scheme, const u64* seed, Text& why) {
+    u8* const master = _record.add(master_name(), sizeof(Block));
+    if (!master || !(_record.scheme << scheme).complete())
+        return out_of_memory(why);
+    if (seed)
+        overlay<Block>(master) = sha256(Be64(*seed).bytes, sizeof *seed).head;
+    else
+        random_bytes(master, sizeof(Block));
+    crypto().expand(overlay<Block>(master), _master);
+    _record.network = derive(_master, {"network", 0}, 0);
+    for (Path& path : _record.topology.paths())
+        path.session = session_of(_record.network, path);
+    set_epoch(1);
+    return true;
+}
+
+bool Authority::restore(NodeKeys record, Text& why) {
+    if (record.self != nobody)
+        return fail(why, "this is the key file of node ", record.name(), ", not the authority's");
+    _record = moved(record);
+    return _record.expand(master_name(), &_master, 1, why);
+}
+
+Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, const Tuning& tuning,
+                               Text& why) const {
+    Own<NodeKeys> keys(new NodeKeys);
+    if (!keys || !(keys->scheme << _record.scheme).complete()) {
+        out_of_memory(why);
+        return {};
+    }
+    keys->network = _record.network;
+    keys->epochs = _record.epochs;
+    keys->self = node;
+    if (!keys->topology.add_view(_record.topology, node, why))
+        return {};
+    for (u32 slot = 0; slot < Epochs::slots; ++slot)
+        if (!policy.issue({_master, tuning, *keys, _record.epochs.at(slot)})) {
+            out_of_memory(why);
+            return {};
+        }
+    return keys;
+}
+
+} // namespace pathval

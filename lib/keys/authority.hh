@@ -1,0 +1,54 @@
+// The key authority. It knows the whole topology and one master key, derives every other key from
+// that, and gives each node only what the scheme lets it know.
+#pragma once
+#include "lib/keys/node_keys.hh"
+#include "lib/keys/tuning.hh"
+
+namespace pathval {
+
+/// A scheme's means of handing one node its keys for one epoch.
+struct Issue {
+    const AesKey& master;
+    const Tuning& tuning;
+    NodeKeys& to;
+    u32 epoch;
+
+    /// A secret that depends on its name and this epoch alone, so all who ask get the same one.
+    Block secret(Chars kind, const SessionId& session, NodeId node, u32 index = 0) const;
+
+    /// Gives the node `count` blocks under a name, to be filled in; null when memory runs out.
+    Block* grant(Chars kind, const SessionId& session, NodeId node, u32 count) const {
+        return reinterpret_cast<Block*>(
+            to.add({kind, epoch, session, node}, count * sizeof(Block)));
+    }
+};
+
+/// What the authority must know about a scheme.
+struct KeyPolicy {
+    /// Returns false when memory runs out.
+    bool (*issue)(const Issue& issue);
+};
+
+class Authority : public Allocated {
+  public:
+    /// Fill this in, then call create().
+    Topology& topology() { return _record.topology; }
+
+    /// Starts a network at epoch 1. Keys are random unless there is a `seed`.
+    [[nodiscard]] bool create(Chars scheme, const u64* seed, Text& why);
+    /// Continues the network whose record() was stored.
+    [[nodiscard]] bool restore(NodeKeys record, Text& why);
+
+    void set_epoch(u32 epoch) { _record.epochs = Epochs(epoch); }
+    const NodeKeys& record() const { return _record; }
+
+    /// What `node` may know in the current epoch; null on failure.
+    Own<NodeKeys> issue(NodeId node, const KeyPolicy& policy, const Tuning& tuning,
+                        Text& why) const;
+
+  private:
+    NodeKeys _record;
+    AesKey _master{};
+};
+
+} // namespace pathval

@@ -1,0 +1,152 @@
+#include "lib/keys/topology.hh"
+#include "lib/wire/prefix.hh"
+
+namespace pathval {
+
+bool NodeName::parse(Chars word, Text& why) {
+    bool good = !word.empty() && word.size() < sizeof text && word[0] != '.' && word[0] != '-';
+    for (const char c : word)
+        good &= (lower_case(c) >= 'a' && lower_case(c) <= 'z') || (c >= '0' && c <= '9') ||
+                c == '_' || c == '.' || c == '-';
+    if (!good)
+        return fail(why, Quoted{word},
+                    " cannot name a node: use 1 to 63 letters, digits, '_', '.' and '-', "
+                    "not starting with '.' or '-'");
+    *this = {};
+    copy_bytes(text, word.data(), word.size());
+    return true;
+}
+
+bool Topology::add_node(NodeId id, Chars word, Text& why) {
+    NodeName name;
+    if (!name.parse(word, why))
+        return false;
+    if (id == nobody || _names.find(id) || _ids.find(name))
+        return fail(why, "node ", word, " needs a name and a positive id of its own");
+    NodeName* const stored_name = _names.insert(id);
+    NodeId* const stored_id = _ids.insert(name);
+    if (!stored_name || !stored_id)
+        return out_of_memory(why);
+    *stored_name = name;
+    *stored_id = id;
+    return true;
+}
+
+static Block hash_of_nodes(const Path& path) {
+    return sha256(path.nodes.data(), path.nodes.size() * sizeof(NodeId)).head;
+}
+
+bool Topology::has_path(const Path& path) const {
+    return _path_hashes.find(hash_of_nodes(path)) != nullptr;
+}
+
+bool Topology::keep(Path path, Text& why) {
+    return (_path_hashes.insert(hash_of_nodes(path)) && _paths.push(moved(path))) ||
+           out_of_memory(why);
+}
+
+bool Topology::add_path(Chars names, const SessionId& session, bool introduce, Text& why) {
+    Path path{session, {}};
+    for (Chars name = names.take_word(); !name.empty(); name = names.take_word()) {
+        if (path.nodes.size() > max_hops)
+            return fail(why, "a path has at most ", max_hops, " hops; leave some routers out");
+        if (introduce && id_of(name) == nobody && !add_node(_names.size() + 1, name, why))
+            return false;
+        const NodeId node = require_node(name, why);
+        if (node == nobody)
+            return false;
+        if (path.nodes.contains(node))
+            return fail(why, "the path visits ", name, " twice; remove the cycle");
+        if (!path.nodes.push(node))
+            return out_of_memory(why);
+    }
+    if (path.nodes.size() < 2)
+        return fail(why, "a path needs a source and a destination, as in 's r1 r2 d'");
+    if (has_path(path))
+        return fail(why, "the path '", names_of(path.nodes.span()), "' is given twice; remove one");
+    return keep(moved(path), why);
+}
+
+bool Topology::add_reverse_paths(Text& why) {
+    for (u32 i = 0, count = _paths.size(); i < count; ++i) {
+        Path reverse{};
+        for (u32 k = _paths[i].nodes.size(); k-- > 0;)
+            if (!reverse.nodes.push(_paths[i].nodes[k]))
+                return out_of_memory(why);
+        if (!has_path(reverse) && !keep(moved(reverse), why))
+            return false;
+    }
+    return true;
+}
+
+bool Topology::add_addresses(Chars words, Text& why) {
+    NodeAddress address{require_node(words.take_word(), why), {}};
+    if (address.node == nobody)
+        return false;
+    Chars word = words.take_word();
+    do {
+        if (!address.prefix.parse(word))
+            return fail(why, Quoted{word},
+                        " is no address; write a node and its prefixes, as in "
+                        "'d 10.0.9.0/24 2001:db8::/32'");
+        NodeId* const owner = _owners.insert(address.prefix);
+        if (!owner || (*owner == nobody && !_addresses.push(address)))
+            return out_of_memory(why);
+        if (*owner != nobody && *owner != address.node)
+            return fail(why, word, " belongs to both ", name_of(*owner), " and ",
+                        name_of(address.node), "; give it to one");
+        *owner = address.node;
+        word = words.take_word();
+    } while (!word.empty());
+    return true;
+}
+
+bool Topology::add_view(const Topology& whole, NodeId node, Text& why) {
+    for (const Path& path : whole._paths) {
+        if (!path.nodes.contains(node))
+            continue;
+        for (const NodeId id : path.nodes)
+            if (!_names.find(id) && !add_node(id, whole.name_of(id), why))
+                return false;
+        Path copy{path.session, {}};
+        if (!copy.nodes.append(path.nodes.span()) || !_paths.push(moved(copy)))
+            return out_of_memory(why);
+    }
+    for (const NodeAddress& address : whole._addresses)
+        if (_names.find(address.node) && !_addresses.push(address))
+            return out_of_memory(why);
+    return true;
+}
+
+NodeId Topology::id_of(Chars word) const {
+    NodeName name;
+    Text ignored;
+    const NodeId* const id = name.parse(word, ignored) ? _ids.find(name) : nullptr;
+    return id ? *id : nobody;
+}
+
+NodeId Topology::require_node(Chars name, Text& why) const {
+    constexpr u32 most_listed = 12;
+    const NodeId id = id_of(name);
+    if (id == nobody) {
+        why << "no path has a node " << Quoted{name} << "; the nodes are";
+        for (const auto& node : Span(_names.begin(), smaller(_names.size(), most_listed)))
+            why << " " << node.value.text;
+        why << (_names.size() > most_listed ? " ..." : "");
+    }
+    return id;
+}
+
+Chars Topology::name_of(NodeId id) const {
+    const NodeName* const name = _names.find(id);
+    return name ? name->text : "-";
+}
+
+Text Topology::names_of(Span<const NodeId> nodes) const {
+    Text names;
+    for (const NodeId node : nodes)
+        names << (names.size() ? " " : "") << name_of(node);
+    return names;
+}
+
+} // namespace pathval

@@ -1,0 +1,74 @@
+// Nodes, their addresses, and the paths between them.
+#pragma once
+#include "lib/base/map.hh"
+#include "lib/crypto/crypto.hh"
+#include "lib/wire/address.hh"
+
+namespace pathval {
+
+using NodeId = u32;
+constexpr NodeId nobody = 0;
+
+using SessionId = Block;
+
+/// A node's name. It becomes a file name, so it has only harmless characters.
+struct NodeName {
+    char text[64]; // zero after the name
+
+    [[nodiscard]] bool parse(Chars word, Text& why);
+};
+
+struct Path {
+    SessionId session;
+    Array<NodeId> nodes;
+
+    u32 hops() const { return nodes.size() - 1; }
+    NodeId source() const { return nodes[0]; }
+    NodeId destination() const { return nodes.back(); }
+    bool has_router(NodeId node) const {
+        return node != source() && node != destination() && nodes.contains(node);
+    }
+};
+
+struct NodeAddress {
+    NodeId node;
+    AddressPrefix prefix;
+};
+
+class Topology {
+  public:
+    [[nodiscard]] bool add_node(NodeId id, Chars name, Text& why);
+    /// Reads "s r1 r2 d". With `introduce`, a new name becomes a new node.
+    [[nodiscard]] bool add_path(Chars names, const SessionId& session, bool introduce, Text& why);
+    /// Adds the reverse of each path, unless it is there already.
+    [[nodiscard]] bool add_reverse_paths(Text& why);
+    /// Reads "d 10.0.9.0/24 2001:db8::/32".
+    [[nodiscard]] bool add_addresses(Chars words, Text& why);
+    /// Takes from `whole` the paths through `node`, with their nodes and those nodes' addresses.
+    [[nodiscard]] bool add_view(const Topology& whole, NodeId node, Text& why);
+
+    /// The node of this name, or nobody.
+    NodeId id_of(Chars name) const;
+    /// The same, saying which nodes there are if there is none.
+    NodeId require_node(Chars name, Text& why) const;
+    Chars name_of(NodeId id) const;
+    Text names_of(Span<const NodeId> nodes) const;
+
+    const Map<NodeId, NodeName>& nodes() const { return _names; }
+    const Array<Path>& paths() const { return _paths; }
+    Array<Path>& paths() { return _paths; }
+    const Array<NodeAddress>& addresses() const { return _addresses; }
+
+  private:
+    bool has_path(const Path& path) const;
+    bool keep(Path path, Text& why);
+
+    Map<NodeId, NodeName> _names;
+    Map<NodeName, NodeId> _ids;
+    Array<Path> _paths;
+    Map<Block, bool> _path_hashes;
+    Array<NodeAddress> _addresses;
+    Map<AddressPrefix, NodeId> _owners;
+};
+
+} // namespace pathval

@@ -1,0 +1,86 @@
+// A packet as lib/ sees it, and what can become of it.
+#pragma once
+#include "lib/base/memory.hh"
+
+namespace pathval {
+
+enum class Verdict : u8 {
+    accepted, // leaves on Datagram::output
+    held,     // the role keeps it, and releases it later
+    absorbed, // a control message that has arrived
+    // The rest are rejections.
+    bad_proof,
+    altered_payload,
+    wrong_hop,
+    replay,
+    too_late,
+    stale,
+    unknown_session,
+    unprotected,
+    wrong_scheme,
+    fragmented,
+    malformed,
+    too_big,
+    no_path,
+    no_memory,
+    table_full,
+    dropped,
+};
+constexpr u32 verdict_count = u32(Verdict::dropped) + 1;
+
+constexpr bool is_rejection(Verdict verdict) {
+    return verdict >= Verdict::bad_proof;
+}
+
+/// The words for a verdict in handlers, logs and docs.
+const char* name_of(Verdict verdict);
+
+struct Datagram {
+    u8* data;     // the IP header
+    void* buffer; // the owner's handle on the memory
+    u32 length;
+    u16 link_size; // bytes of link header ahead of `data`, which move with it
+    u16 input;
+    u16 output;
+    u16 header_offset;   // where our header is, or will go; set by parse_ip()
+    u16 protocol_offset; // the byte that names what is at header_offset
+    Verdict verdict;
+    bool control;
+
+    u8* header() const { return data + header_offset; }
+    bool ok() const { return verdict == Verdict::accepted; }
+
+    /// Records a rejection, and returns false.
+    bool reject(Verdict reason) {
+        verdict = reason;
+        return false;
+    }
+    /// Rejects the packet unless `condition` holds. Returns whether it is still accepted.
+    bool require(bool condition, Verdict otherwise) {
+        if (__builtin_expect(!condition, false) && ok())
+            verdict = otherwise;
+        return ok();
+    }
+};
+
+constexpr u32 max_burst = 32;
+using Burst = Span<Datagram>;
+
+/// Some of a burst's packets. Packet i of a selection is lane i of the crypto kernels.
+class Selection {
+  public:
+    /// Returns the packet's lane.
+    u32 add(Datagram& packet) {
+        _packets[_size] = &packet;
+        return _size++;
+    }
+    void clear() { _size = 0; }
+    u32 size() const { return _size; }
+    Datagram& operator[](u32 lane) const { return *_packets[lane]; }
+
+  private:
+    u32 _size = 0;
+    Datagram* _packets[max_burst];
+};
+
+} // namespace pathval

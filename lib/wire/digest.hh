@@ -1,0 +1,48 @@
+// The packet digest of docs/wire-format.md: the payload and every header field that must not change.
+#pragma once
+#include "lib/crypto/crypto.hh"
+#include "lib/wire/ip.hh"
+
+namespace pathval {
+
+enum class Hash : u8 { sha256, sha3 };
+
+/// Collects up to a burst of packets and hashes them together. It belongs in scratch space.
+class Digests {
+  public:
+    void clear() { _size = 0; }
+
+    /// Adds a packet that has our header, with the scheme's `fields`.
+    template <class Fields>
+    void add(const Datagram& packet, const Fields& fields) {
+        static_assert(sizeof(Ipv6) + sizeof(Digest) + sizeof(Prefix) + sizeof fields <
+                          HashJob::longest_tail,
+                      "the trailer must fit");
+        u8* const end = start_trailer(packet);
+        copy_bytes(end, &fields, sizeof fields);
+        finish_trailer(packet, end + sizeof fields);
+    }
+
+    void compute(Hash hash) {
+        (hash == Hash::sha3 ? sha3_256 : crypto().sha256)(_jobs, _digests, _size);
+    }
+    /// The digests, in the order of add().
+    const Digest& operator[](u32 i) const { return _digests[i]; }
+
+  private:
+    u8* start_trailer(const Datagram& packet);
+    void finish_trailer(const Datagram& packet, u8* end);
+
+    u32 _size;
+    HashJob _jobs[max_burst];
+    Digest _digests[max_burst];
+    u8 _trailers[max_burst][HashJob::longest_tail];
+    u8 _options[max_ip_headers_size];
+};
+
+/// The reason to give when a packet's digest is not the one that its source vouched for.
+inline Verdict wrong_digest(const Datagram& packet) {
+    return has_more_fragments(packet) ? Verdict::fragmented : Verdict::altered_payload;
+}
+
+} // namespace pathval

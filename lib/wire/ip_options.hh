@@ -1,0 +1,42 @@
+// IPv4 options and IPv6 extension headers: what routers may change in them (RFC 4302), and where
+// a source route ends. Every function takes a packet whose header_offset is set.
+#pragma once
+#include "lib/wire/ip.hh"
+
+namespace pathval {
+
+inline u32 extension_size(const u8* header) {
+    return 8 * (header[1] + 1U);
+}
+
+/// Whether anything lies between the fixed IP header and ours.
+inline bool has_options(const Datagram& packet) {
+    return packet.header_offset > fixed_header_size(packet);
+}
+
+/// Whether every option stays inside its header.
+bool options_are_sound(const Datagram& packet);
+
+/// Copies the options to `out` with the mutable bytes zeroed, and returns their size.
+u32 copy_immutable_options(const Datagram& packet, u8* out);
+
+/// The destination address that the packet will have on arrival.
+Address final_destination(const Datagram& packet);
+
+/// RFC 8754.
+struct SegmentRouting {
+    static constexpr u8 routing_type = 4;
+
+    u8 next_header;
+    u8 length;
+    u8 type;
+    u8 segments_left;
+    u8 last_entry;
+    u8 flags;
+    Be16 tag;
+
+    /// Segment 0 is the last to be visited.
+    const u8* segment(u32 i) const { return bytes_of(*this) + sizeof *this + 16 * i; }
+};
+
+} // namespace pathval

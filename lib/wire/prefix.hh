@@ -1,0 +1,41 @@
+// The eight bytes that every scheme's header starts with, and the protocol's limits.
+#pragma once
+#include "lib/base/endian.hh"
+
+namespace pathval {
+
+constexpr u8 data_protocol = 253; // RFC 3692
+constexpr u8 control_protocol = 254;
+constexpr u32 wire_version = 1;
+
+constexpr u32 max_hops = 63;
+constexpr u32 max_header_size = 2048;
+constexpr u32 max_ip_headers_size = 2048; // all that lies ahead of our header
+constexpr u32 epoch_tags = 8;
+
+struct Prefix {
+    u8 next_header;
+    u8 length; // in units of 8 bytes, not counting these
+    Be16 bits; // scheme 5, version 2, epoch 3, hop 6
+    Be32 sequence;
+
+    static Prefix make(u8 next_header, u32 size, u32 scheme, u32 epoch, u32 hop, u32 sequence) {
+        const u16 bits = u16(scheme << 11 | wire_version << 9 | epoch % epoch_tags << 6 | hop);
+        return {next_header, u8(size / 8 - 1), bits, sequence};
+    }
+
+    u32 size() const { return 8 * (length + 1U); }
+    u32 scheme() const { return bits >> 11; }
+    bool is_scheme(u32 code) const { return u32(bits >> 9) == (code << 2 | wire_version); }
+    u32 epoch_tag() const { return (bits >> 6) % epoch_tags; }
+    u32 hop() const { return bits.bytes[1] & max_hops; }
+
+    void set_hop(u32 hop) { bits.bytes[1] = u8((bits.bytes[1] & ~max_hops) | hop); }
+    Prefix at_hop(u32 hop) const {
+        Prefix prefix = *this;
+        prefix.set_hop(hop);
+        return prefix;
+    }
+};
+
+} // namespace pathval
