@@ -1,0 +1,26 @@
+// Sends a capture's IP packets over a source, three routers and a destination, and writes those that
+// are delivered as a raw-IP capture. IN is a classic pcap file.
+//
+//     click conf/replay.click IN=traffic.pcap OUT=delivered.pcap SCHEME=opt
+//
+// Real captures have VLAN tags, zero checksums and low TTLs, so nothing here checks or lowers those.
+
+require(package "pathval");
+define($SCHEME opt, $IN traffic.pcap, $OUT delivered.pcap);
+
+net :: PathInfo(SCHEME $SCHEME, PATH s r1 r2 r3 d);
+
+FromDump("$IN", FORCE_IP true, STOP true)
+  -> StripToNetworkHeader
+  -> read :: Counter
+  -> s :: PathSource(s)
+  -> r1 :: PathRouter(r1)
+  -> r2 :: PathRouter(r2)
+  -> r3 :: PathRouter(r3)
+  -> d :: PathDestination(d)
+  -> ToDump("$OUT", ENCAP IP, SNAPLEN 0);
+
+DriverManager(pause, write net.flush,
+  print "$(net.scheme): delivered $(d.count) of $(read.count) IP packets",
+  printn s.drop_details,
+  stop);

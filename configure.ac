@@ -1,0 +1,59 @@
+dnl Run autoconf to make the configure script from this file.
+AC_INIT([pathval], [0.1.0])
+AC_CONFIG_SRCDIR([lib/schemes.cc])
+
+: ${CXXFLAGS="-O2 -g"}
+AC_PROG_CXX
+AC_LANG([C++])
+
+AC_CHECK_LIB([crypto], [EVP_MAC_fetch], [:],
+    [AC_MSG_ERROR([OpenSSL 3 is missing: install libssl-dev, or run tools/quickstart])])
+
+AC_ARG_WITH([click], [AS_HELP_STRING([--with-click=DIR@<:@:DIR@:>@],
+    [where Click or FastClick is installed, or both @<:@default: CLICK_PREFIX, then PATH@:>@])])
+AC_ARG_VAR([CLICK_PREFIX], [the same as --with-click])
+
+dnl An installation is known by its package makefiles: Debian's "click" is an unrelated program.
+is_click() { test -r "$[]1/share/click/pkg-Makefile" && test -x "$[]1/bin/click"; }
+
+AS_CASE([$with_click],
+    [no], [wanted=],
+    [''|yes], [wanted=$CLICK_PREFIX],
+    [wanted=$with_click])
+candidates=$wanted
+AS_IF([test -z "$wanted" && test "$with_click" != no],
+    [candidates=`echo "$PATH:" | sed 's,/bin/*:,:,g'`])
+
+click_prefix= fastclick_prefix= saved_IFS=$IFS IFS=:
+for folder in $candidates; do
+    IFS=$saved_IFS
+    test -n "$folder" || continue
+    if is_click "$folder"; then
+        folder=`cd "$folder" && pwd`
+        if test -r "$folder/include/click/batchelement.hh"
+        then : ${fastclick_prefix:=$folder}
+        else : ${click_prefix:=$folder}
+        fi
+    elif test -n "$wanted"; then
+        AC_MSG_ERROR([Click is not installed in $folder: give the --prefix that Click was configured with, or --without-click])
+    fi
+done
+IFS=$saved_IFS
+first_prefix=${click_prefix:-$fastclick_prefix}
+AS_IF([test "$with_click" = yes && test -z "$first_prefix"],
+    [AC_MSG_ERROR([no Click was found: give --with-click=DIR])])
+for folder in $click_prefix $fastclick_prefix; do
+    AS_IF([grep -q 'define HAVE_DYNAMIC_LINKING 1' "$folder"/include/click/config*.h], [],
+        [AC_MSG_ERROR([the Click in $folder loads no packages: configure it without --disable-dynamic-linking])])
+done
+AC_SUBST([click_prefix])
+AC_SUBST([fastclick_prefix])
+
+dnl Click looks for packages under its own prefix.
+AS_IF([test "$prefix" = NONE && test -n "$first_prefix"], [prefix=$first_prefix])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+AC_MSG_NOTICE([Click:     ${click_prefix:-not found}])
+AC_MSG_NOTICE([FastClick: ${fastclick_prefix:-not found}])
+AC_MSG_NOTICE([miniclick: always built])

@@ -1,0 +1,43 @@
+// What differs between Click and FastClick, and the passage of text between Click and lib/.
+#pragma once
+#include <click/element.hh>
+#include <click/error.hh>
+#include <click/router.hh>
+#if HAVE_BATCH
+#include <click/batchelement.hh>
+#endif
+#include "lib/base/text.hh"
+CLICK_DECLS
+
+namespace pv = pathval;
+
+#if HAVE_BATCH
+using EngineElement = BatchElement;
+#else
+using EngineElement = Element;
+#endif
+
+inline pv::Chars chars_of(const String& text) {
+    return {text.data(), pv::usize(text.length())};
+}
+
+inline String string_of(pv::Chars chars) {
+    return chars.empty() ? String() : String(chars.data(), int(chars.size()));
+}
+
+/// Reports why lib/ failed, and returns what configure() and handlers return then.
+inline int complain(ErrorHandler* errh, const pv::Text& why) {
+    return errh->error("%s", why.size() ? string_of(why.chars()).c_str() : "out of memory");
+}
+
+/// The configuration's elements that can be cast to `type`, the name of T.
+template <class T>
+Vector<T*> elements_of(const Router* router, const char* type) {
+    Vector<T*> found;
+    for (int i = 0; i < router->nelements(); ++i)
+        if (void* const element = router->element(i)->cast(type))
+            found.push_back(static_cast<T*>(element));
+    return found;
+}
+
+CLICK_ENDDECLS

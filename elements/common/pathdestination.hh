@@ -1,0 +1,70 @@
+#pragma once
+#include "elements/common/schemeelement.hh"
+CLICK_DECLS
+
+/*
+=c
+
+PathDestination(NODE [, I<keywords>])
+
+=s ip
+
+checks and removes each packet's path validation proof
+
+=d
+
+Acts as the destination NODE in the scheme that PathInfo names. It always hashes the payload, and
+rejects replays. An accepted packet leaves on output 0 as the source took it, apart from what
+routers change anyway. Rejected packets leave unchanged on output 1, or are freed if it is not
+connected.
+
+If output 2 is connected, it makes the scheme's control messages there, as IP packets for the
+source. Control messages that arrive leave on output 3, for input 1 of this host's PathSource.
+
+Keyword arguments are:
+
+=over 8
+
+=item FROM
+
+As in PathRouter.
+
+=item MAX_AGE
+
+How old a timestamp may be, or C<off>. Default is 2s.
+
+=item SKEW
+
+How far a timestamp may lie in the future. Default is 1s.
+
+=item WINDOW
+
+Integer. A packet that this many of its session have overtaken is "too late". Default is 65536.
+
+=item TIMEOUT, CAPACITY, VERBOSE, INFO
+
+As in PathRouter.
+
+=back
+
+=n
+
+It has PathRouter's handlers. Replay windows are kept in memory, so after a restart it may accept
+replays for MAX_AGE + SKEW.
+
+=a PathInfo, PathSource, PathRouter
+*/
+class PathDestination : public SchemeElement {
+  public:
+    const char* class_name() const override { return "PathDestination"; }
+    const char* port_count() const override { return "1-/1-4"; }
+    const char* processing() const override { return PUSH; }
+    pv::Duty duty() const override { return pv::Duty::destination; }
+    bool writes_packets() const override { return true; }
+
+  protected:
+    void read_options(Args& args) override;
+    bool check_ports(const pv::Topology& topology, pv::Text& why) override;
+};
+
+CLICK_ENDDECLS

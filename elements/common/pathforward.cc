@@ -1,0 +1,21 @@
+#include <click/config.h>
+#include "elements/common/pathforward.hh"
+CLICK_DECLS
+
+void PathForward::read_options(Args& args) {
+    args.read_mp("TO", AnyArg(), _to);
+}
+
+bool PathForward::check_ports(const pv::Topology&, pv::Text& why) {
+    constexpr pv::u32 most_neighbours = 1024; // each takes a little of the stack for every packet
+    const pv::u32 named = _options.to.size();
+    if (named == 0 || named > most_neighbours)
+        return pv::fail(why, "TO must name 1 to ", most_neighbours, " neighbours");
+    return _options.outputs == named || _options.outputs == named + 1 ||
+           pv::fail(why, noutputs(), " output(s) are connected for ", named,
+                    " neighbour(s) in TO; connect one for each, and at most one more for rejects");
+}
+
+CLICK_ENDDECLS
+EXPORT_ELEMENT(PathForward)
+ELEMENT_MT_SAFE(PathForward)

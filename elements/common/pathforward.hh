@@ -1,0 +1,48 @@
+#pragma once
+#include "elements/common/schemeelement.hh"
+CLICK_DECLS
+
+/*
+=c
+
+PathForward(NODE, TO [, I<keywords>])
+
+=s iproute
+
+sends each protected packet along its session's path
+
+=d
+
+TO names the neighbour behind each output, in order. A packet of a session that passes NODE leaves
+for the next node of its path, and a control message for the previous one. If TO names NODE
+itself, that output gets the packets that end here. PathForward checks no proof.
+
+Other packets are rejected. They leave on one more output than TO names, if that is connected.
+
+=n
+
+It has PathSource's VERBOSE and INFO keywords, and its handlers except for C<overhead>.
+
+=e
+
+  PathInfo(PATH s a d, PATH s b d);
+  ... -> PathSource(s) -> next :: PathForward(s, TO a b);
+  next[0] -> PathRouter(a) -> ...
+  next[1] -> PathRouter(b) -> ...
+
+=a PathInfo, PathRouter
+*/
+class PathForward : public SchemeElement {
+  public:
+    const char* class_name() const override { return "PathForward"; }
+    const char* port_count() const override { return "1/1-"; }
+    const char* processing() const override { return PUSH; }
+    pv::Duty duty() const override { return pv::Duty::forwarder; }
+    int reject_output() const override { return int(_options.to.size()); }
+
+  protected:
+    void read_options(Args& args) override;
+    bool check_ports(const pv::Topology& topology, pv::Text& why) override;
+};
+
+CLICK_ENDDECLS

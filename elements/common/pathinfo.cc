@@ -1,0 +1,173 @@
+#include <click/config.h>
+#include "elements/common/pathinfo.hh"
+#include "elements/common/choicearg.hh"
+CLICK_DECLS
+
+int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
+    String scheme;
+    Network network;
+    if (Args(conf, this, errh)
+            .read("SCHEME", WordArg(), scheme)
+            .read("FILE", FilenameArg(), _file)
+            .read_all("PATH", AnyArg(), network.paths)
+            .read_all("ADDRESS", AnyArg(), network.addresses)
+            .read("DUPLEX", network.duplex)
+            .read("SEED", network.seed)
+            .read_status(network.seeded)
+            .read("GROUP", _tuning.group)
+            .read("BITS", _tuning.bits)
+            .read("MAC", ChoiceArg{"aes siphash 2em"}, _tuning.mac)
+            .read("HASH", ChoiceArg{"sha256 sha3"}, _tuning.hash)
+            .complete() < 0)
+        return -1;
+    if (_file.empty() == network.paths.empty())
+        return errh->error("give either PATH (as in PATH s r1 r2 d) or FILE (one node's key file)");
+    if (!_file.empty() && (network.duplex || network.seeded || !network.addresses.empty()))
+        return errh->error("with FILE, give DUPLEX, SEED and ADDRESS to pathval-keygen instead");
+
+    pv::Text why;
+    if (pv::choose_backend(why) &&
+        (_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)))
+        return 0;
+    return complain(errh, why);
+}
+
+bool PathInfo::load_file(const String& scheme, pv::Text& why) {
+    pv::Own<pv::Keyring> keyring = pv::Keyring::of_file(_file.c_str(), why);
+    if (!keyring)
+        return false;
+    if (!scheme.empty() && !chars_of(scheme).is(keyring->scheme().name))
+        return pv::fail(why, chars_of(_file), " has keys for ", keyring->scheme().name,
+                        ", not for ", chars_of(scheme),
+                        "; make others with 'pathval-keygen --scheme ", chars_of(scheme), "'");
+    _keyring = pv::moved(keyring);
+    return true;
+}
+
+bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why) {
+    pv::Own<pv::Authority> authority(new pv::Authority);
+    if (!authority || (scheme.empty() && !default_scheme(scheme, why)))
+        return false;
+    pv::Topology& topology = authority->topology();
+    for (const String& path : network.paths)
+        if (!topology.add_path(chars_of(cp_unquote(path)), {}, true, why))
+            return false;
+    if (network.duplex && !topology.add_reverse_paths(why))
+        return false;
+    for (const String& address : network.addresses)
+        if (!topology.add_addresses(chars_of(cp_unquote(address)), why))
+            return false;
+    const pv::u64 seed = network.seed;
+    return authority->create(chars_of(scheme), network.seeded ? &seed : nullptr, why) &&
+           (_keyring = pv::Keyring::of_network(pv::moved(authority), _tuning, why));
+}
+
+bool PathInfo::default_scheme(String& scheme, pv::Text& why) const {
+    for (const SchemeElement* element : elements_of<SchemeElement>(router(), "SchemeElement")) {
+        if (!element->family())
+            continue;
+        if (!scheme.empty() && scheme != element->family())
+            return pv::fail(why, "there are elements of both ", chars_of(scheme), " and ",
+                            element->family(), "; give each family a PathInfo with a SCHEME");
+        scheme = element->family();
+    }
+    if (scheme.empty())
+        scheme = pv::schemes()[0]->name;
+    return true;
+}
+
+pv::NodeState* PathInfo::state_of(pv::NodeId node) {
+    pv::Own<pv::NodeState>* const state = _states.insert(node);
+    if (state && !*state)
+        *state = pv::Own<pv::NodeState>(new pv::NodeState);
+    return state ? state->get() : nullptr;
+}
+
+bool PathInfo::rekey(pv::Keyring& keyring, pv::Text& why) {
+    pv::Array<pv::Own<pv::Role>> roles;
+    for (SchemeElement* const member : _members)
+        if (!roles.push(member->make_role(keyring, why)) || !roles.back())
+            return false;
+    for (pv::u32 i = 0; i < roles.size(); ++i)
+        _members[i]->replace_role(pv::moved(roles[i]));
+    return true;
+}
+
+bool PathInfo::reload(const String& file, pv::Text& why) {
+    if (_keyring->in_memory())
+        return pv::fail(why, "these keys come from no FILE; write to 'rotate' instead");
+    const String path = file.empty() ? _file : file;
+    pv::Own<pv::Keyring> keyring = pv::Keyring::of_file(path.c_str(), why);
+    if (!keyring || !keyring->follows(*_keyring, why) || !rekey(*keyring, why))
+        return pv::fail(why, " (the old keys stay in force)");
+    _keyring = pv::moved(keyring);
+    _file = path;
+    return true;
+}
+
+bool PathInfo::rotate(pv::Text& why) {
+    if (!_keyring->in_memory())
+        return pv::fail(why, "run 'pathval-keygen --rotate', then write to 'reload'");
+    _keyring->set_epoch(_keyring->epoch() + 1);
+    if (rekey(*_keyring, why))
+        return true;
+    _keyring->set_epoch(_keyring->epoch() - 1);
+    return false;
+}
+
+// What one element releases, the next may hold. An element whose flush loses packets waits until
+// the others are empty, since they may hold what it is waiting for. Running traffic could keep this
+// going for ever, so it stops after enough rounds to empty the longest chain.
+void PathInfo::flush() {
+    const Vector<RoleElement*> elements = elements_of<RoleElement>(router(), "RoleElement");
+    const auto flush_those = [&](bool lossy) {
+        bool flushed = false;
+        for (RoleElement* const element : elements)
+            if (element->flush_is_lossy() == lossy && element->held()) {
+                element->flush();
+                flushed = true;
+            }
+        return flushed;
+    };
+    for (int round = 0; round <= 4 * elements.size(); ++round)
+        if (!flush_those(false) && !flush_those(true))
+            return;
+}
+
+namespace {
+enum InfoHandler { h_scheme, h_epoch, h_reload, h_rotate, h_flush };
+} // namespace
+
+String PathInfo::read_handler(Element* element, void* which) {
+    PathInfo& self = *static_cast<PathInfo*>(element);
+    const pv::Guard<pv::Lock> guard(self._lock);
+    if (reinterpret_cast<pv::usize>(which) == h_epoch)
+        return String(self._keyring->epoch());
+    return self._keyring->scheme().name;
+}
+
+int PathInfo::write_handler(const String& text, Element* element, void* thunk, ErrorHandler* errh) {
+    PathInfo& self = *static_cast<PathInfo*>(element);
+    const auto which = reinterpret_cast<pv::usize>(thunk);
+    if (which == h_flush) {
+        self.flush();
+        return 0;
+    }
+    pv::Text why;
+    const pv::Guard<pv::Lock> guard(self._lock);
+    if (which == h_reload ? self.reload(cp_unquote(text), why) : self.rotate(why))
+        return 0;
+    return complain(errh, why);
+}
+
+void PathInfo::add_handlers() {
+    add_read_handler("scheme", read_handler, h_scheme);
+    add_read_handler("epoch", read_handler, h_epoch);
+    add_write_handler("reload", write_handler, h_reload);
+    add_write_handler("rotate", write_handler, h_rotate, Handler::f_button);
+    add_write_handler("flush", write_handler, h_flush, Handler::f_button);
+}
+
+CLICK_ENDDECLS
+EXPORT_ELEMENT(PathInfo)
+ELEMENT_MT_SAFE(PathInfo)

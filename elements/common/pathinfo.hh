@@ -1,0 +1,131 @@
+#pragma once
+#include "elements/common/schemeelement.hh"
+CLICK_DECLS
+
+/*
+=c
+
+PathInfo(PATH, ... [, I<keywords>])
+
+PathInfo(FILE [, I<keywords>])
+
+=s information
+
+names the scheme, the paths and the keys for path validation
+
+=d
+
+With one or more PATH arguments, PathInfo makes fresh keys for every node, in memory: a whole
+network in one process. With FILE it loads what one node may know, from a file that
+pathval-keygen wrote. The other path validation elements find their PathInfo by themselves.
+
+Keyword arguments are:
+
+=over 8
+
+=item SCHEME
+
+The scheme that PathSource, PathRouter and PathDestination run. The default is the key file's, or
+else that of the named elements in the configuration, or else C<opt>.
+
+=item PATH
+
+Node names from source to destination, 63 hops at most. It may be repeated. Paths are one-way.
+
+=item DUPLEX
+
+Boolean. Adds the reverse of each path. Default is false.
+
+=item ADDRESS
+
+A node's name, then its IPv4 and IPv6 prefixes. A source without TO picks the destination by the
+longest match. It may be repeated.
+
+=item SEED
+
+Integer. Makes the same keys on every run. Anyone who knows it knows the keys: it is for experiments.
+
+=item FILE
+
+A key file. It holds the paths and addresses too.
+
+=item HASH
+
+C<sha256> (the default) or C<sha3>, for payloads.
+
+=item GROUP, BITS, MAC
+
+Tuning that a scheme ignores if it has no use for it. Like HASH, it must be the same at all nodes.
+
+=back
+
+=h scheme read-only
+
+The scheme's name.
+
+=h epoch read-only
+
+The current key epoch.
+
+=h reload write-only
+
+Reads FILE again, or the file that is written to it, while traffic runs. If that fails, it says
+why and the old keys stay in force.
+
+=h rotate write-only
+
+Moves keys that are in memory to the next epoch.
+
+=h flush write-only
+
+Flushes all path validation elements, until none holds a packet.
+
+=e
+
+  net :: PathInfo(SCHEME opt, PATH s r1 r2 d);
+
+=a PathSource, PathRouter, PathDestination, PathForward, PathTamper
+*/
+class PathInfo : public Element {
+  public:
+    const char* class_name() const override { return "PathInfo"; }
+    int configure_phase() const override { return CONFIGURE_PHASE_INFO; }
+    int configure(Vector<String>& conf, ErrorHandler* errh) override;
+    void add_handlers() override;
+
+    /// Null if configure() failed.
+    pv::Keyring* keyring() const { return _keyring.get(); }
+    const pv::Tuning& tuning() const { return _tuning; }
+    /// Null when memory runs out.
+    pv::NodeState* state_of(pv::NodeId node);
+    /// Gives `element` a new role whenever the keys change.
+    bool enrol(SchemeElement& element) { return _members.push(&element); }
+
+  private:
+    struct Network {
+        Vector<String> paths, addresses;
+        bool duplex = false, seeded = false;
+        uint64_t seed = 0;
+    };
+
+    bool load_file(const String& scheme, pv::Text& why);
+    bool make_network(String scheme, const Network& network, pv::Text& why);
+    bool default_scheme(String& scheme, pv::Text& why) const;
+
+    bool rekey(pv::Keyring& keyring, pv::Text& why);
+    bool reload(const String& file, pv::Text& why);
+    bool rotate(pv::Text& why);
+    void flush();
+
+    static String read_handler(Element* element, void* which);
+    static int write_handler(const String& text, Element* element, void* which, ErrorHandler* errh);
+
+    pv::Lock _lock; // over changes of keys
+    pv::Own<pv::Keyring> _keyring;
+    pv::Tuning _tuning;
+    String _file;
+    pv::Map<pv::NodeId, pv::Own<pv::NodeState>> _states;
+    pv::Array<SchemeElement*> _members;
+};
+
+CLICK_ENDDECLS

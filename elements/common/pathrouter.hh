@@ -1,0 +1,85 @@
+#pragma once
+#include "elements/common/schemeelement.hh"
+CLICK_DECLS
+
+/*
+=c
+
+PathRouter(NODE [, I<keywords>])
+
+=s ip
+
+checks and updates each packet's path validation proof
+
+=d
+
+Acts as the router NODE in the scheme that PathInfo names. Accepted packets and control messages
+leave on output 0. Rejected packets leave unchanged on output 1, or are freed if it is not
+connected. It neither routes nor lowers the TTL.
+
+Keyword arguments are:
+
+=over 8
+
+=item FROM
+
+The node behind each input, in order; C<-> is a neighbour that is on none of NODE's paths. It is
+required if NODE has several predecessors.
+
+=item PAYLOAD
+
+When to hash the payload again: C<always> (the default), C<never>, or C<adaptive>, which checks a
+share of each input's packets that falls to 1 in 64 while they are intact, and all after a bad one.
+
+=item MAX_AGE, SKEW
+
+As in PathDestination.
+
+=item REPLAY
+
+Boolean. Rejects replays, at the cost of a window of WINDOW numbers for each session. Default is false.
+
+=item SESSIONS
+
+Integer. The most replay windows to keep. While all are in use, a new session's packets are rejected
+as "table full". Default is 1024.
+
+=item TIMEOUT, CAPACITY
+
+For schemes that hold packets: for how long (default 10ms), and how many at most.
+
+=item VERBOSE, INFO
+
+As in PathSource.
+
+=back
+
+=h drops_by_hop read-only
+
+A line for each input: the packets rejected, a tab, and the node behind it.
+
+=n
+
+It also has PathSource's handlers, except for C<overhead>.
+
+=e
+
+  PathInfo(PATH s r d, DUPLEX true);
+  r :: PathRouter(r, FROM s d) -> next :: PathForward(r, TO s d);
+
+=a PathInfo, PathSource, PathDestination, PathForward
+*/
+class PathRouter : public SchemeElement {
+  public:
+    const char* class_name() const override { return "PathRouter"; }
+    const char* port_count() const override { return "1-/1-2"; }
+    const char* processing() const override { return PUSH; }
+    pv::Duty duty() const override { return pv::Duty::router; }
+    bool writes_packets() const override { return true; }
+
+  protected:
+    void read_options(Args& args) override;
+    bool check_ports(const pv::Topology& topology, pv::Text& why) override;
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,109 @@
+#pragma once
+#include "elements/common/schemeelement.hh"
+CLICK_DECLS
+
+/*
+=c
+
+PathSource(NODE [, I<keywords>])
+
+=s ip
+
+puts a path validation proof in each packet
+
+=d
+
+Takes IPv4 and IPv6 packets on input 0, and adds the header of the scheme that PathInfo names, as
+the source NODE. A packet has its network header annotation set, or starts at its IP header.
+Protected packets leave on output 0. Rejected ones leave unchanged on output 1, or are freed if it
+is not connected. The optional input 1 takes control messages from destinations.
+
+A source with several paths to one destination takes turns.
+
+Keyword arguments are:
+
+=over 8
+
+=item TO
+
+The destination. Without it, a packet goes to the destination whose ADDRESS in PathInfo matches,
+or to the only one if that has no ADDRESS.
+
+=item MTU
+
+Integer. Rejects a packet that would outgrow this many bytes as "too big". Default is IP's limit.
+
+=item SEQUENCE
+
+Integer. The first sequence number. Default is 0.
+
+=item TIMEOUT
+
+How long a scheme that works on groups waits to fill one. Default is 10ms.
+
+=item MAX_AGE, SKEW, WINDOW
+
+For control messages, as in PathDestination.
+
+=item VERBOSE
+
+Boolean. Logs every rejection, and not only the first. Default is false.
+
+=item INFO
+
+The PathInfo to use, if several have keys for NODE.
+
+=back
+
+=h count read-only
+
+Packets accepted. Packets taken in always equal count + drops + held.
+
+=h drops read-only
+
+Packets rejected.
+
+=h held read-only
+
+Packets held now.
+
+=h drop_details read-only
+
+A line for each reason: the count, a tab, and the reason.
+
+=h control_count read-only
+
+Control messages accepted. C<control_drops> and C<control_drop_details> count the others.
+
+=h overhead read-only
+
+The most bytes added to a packet.
+
+=h flush write-only
+
+Lets go of all held packets.
+
+=h reset write-only
+
+Zeroes the counters.
+
+=e
+
+  PathInfo(PATH s r1 d);
+  ... -> PathSource(s) -> PathRouter(r1) -> PathDestination(d) -> ...
+
+=a PathInfo, PathRouter, PathDestination, PathForward
+*/
+class PathSource : public SchemeElement {
+  public:
+    const char* class_name() const override { return "PathSource"; }
+    const char* port_count() const override { return "1-2/1-2"; }
+    const char* processing() const override { return PUSH; }
+    pv::Duty duty() const override { return pv::Duty::source; }
+
+  protected:
+    void read_options(Args& args) override;
+    bool check_ports(const pv::Topology& topology, pv::Text& why) override;
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,107 @@
+#pragma once
+#include "elements/common/roleelement.hh"
+#include "lib/core/tamperer.hh"
+CLICK_DECLS
+
+/*
+=c
+
+PathTamper(ACTION [, PROBABILITY, I<keywords>])
+
+=s test
+
+a misbehaving link, for experiments with path validation
+
+=d
+
+Does ACTION to each packet with PROBABILITY (default 1), whatever its scheme and header size, and
+passes the others. It needs no keys. ACTION is one of:
+
+=over 8
+
+=item payload
+
+Flips a bit of the payload.
+
+=item proof
+
+Flips a bit of the proof that the rest of the path checks.
+
+=item replay
+
+Sends the packet twice.
+
+=item delay
+
+Holds the packet for TIMEOUT, so that others overtake it.
+
+=item drop
+
+Drops the packet, or sends it to output 1 if that is connected.
+
+=item none
+
+Nothing.
+
+=back
+
+Keyword arguments are:
+
+=over 8
+
+=item LIMIT
+
+Integer. Tampers with no more than this many packets.
+
+=item SEED
+
+Integer. Picks the same packets on every run.
+
+=item TIMEOUT
+
+The delay. Default is 10ms.
+
+=item CAPACITY
+
+Integer. The most packets delayed at once; one more lets the oldest go early. Default is 65536.
+
+=back
+
+=h tampered read-only
+
+Packets tampered with.
+
+=h action write-only
+
+Sets ACTION.
+
+=h probability write-only
+
+Sets PROBABILITY.
+
+=n
+
+It also has PathSource's handlers, except for C<overhead>. Its C<count> includes the copies it makes.
+
+=e
+
+  ... -> PathRouter(r1) -> PathTamper(payload, 0.1) -> PathRouter(r2) -> ...
+
+=a PathInfo, PathRouter
+*/
+class PathTamper : public RoleElement {
+  public:
+    const char* class_name() const override { return "PathTamper"; }
+    const char* port_count() const override { return "1/1-2"; }
+    const char* processing() const override { return PUSH; }
+    int configure(Vector<String>& conf, ErrorHandler* errh) override;
+    void add_handlers() override;
+
+  private:
+    static int write_handler(const String& text, Element* element, void* keyword,
+                             ErrorHandler* errh);
+
+    pv::Tamperer* _tamperer = nullptr;
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,205 @@
+#include <click/config.h>
+#include "elements/common/roleelement.hh"
+CLICK_DECLS
+
+void* RoleElement::cast(const char* name) {
+    return pv::Chars(name) == "RoleElement" ? this : EngineElement::cast(name);
+}
+
+int RoleElement::initialize(ErrorHandler* errh) {
+    for (unsigned i = 0; i < click_max_cpu_ids(); ++i) {
+        pv::Own<Worker> worker(new Worker(*this));
+        if (!worker || !worker->drops_by_input.extend(ninputs()) ||
+            !_workers.push(pv::moved(worker)))
+            return errh->error("out of memory");
+    }
+    _timer.initialize(this);
+    return 0;
+}
+
+void RoleElement::cleanup(CleanupStage) {
+    if (const pv::u64 lost = held()) {
+        click_chatter("%s: warning: stopped while holding %s packets; write to PathInfo's 'flush' "
+                      "handler before stopping",
+                      declaration().c_str(), String(lost).c_str());
+        _workers[0]->begin(nullptr);
+        _role->flush(*_workers[0]);
+    }
+}
+
+void RoleElement::Pause::acquire() const {
+    for (const pv::Own<Worker>& worker : workers)
+        worker->lock.acquire();
+}
+
+void RoleElement::Pause::release() const {
+    for (const pv::Own<Worker>& worker : workers)
+        worker->lock.release();
+}
+
+// Packets leave only after the locks are released: a reply may come back in before emit() returns.
+template <class Step>
+inline void RoleElement::drive(bool alone, const Step& step) {
+    const int ports = noutputs();
+    auto* const outputs = static_cast<Departures*>(__builtin_alloca(ports * sizeof(Departures)));
+    for (int port = 0; port < ports; ++port)
+        outputs[port].count = 0;
+
+    const unsigned thread = click_current_cpu_id();
+    Worker& worker = *_workers[thread < _workers.size() ? thread : 0];
+    alone ? _pause.acquire() : worker.lock.acquire();
+    const pv::i64 held_before = worker.held;
+    worker.begin(outputs);
+    step(worker);
+    const bool holds_more = worker.held > held_before;
+    alone ? _pause.release() : worker.lock.release();
+
+    if (holds_more)
+        start_ticking();
+    for (int port = 0; port < ports; ++port)
+        if (outputs[port].count)
+            emit(port, outputs[port]);
+}
+
+inline void RoleElement::emit(int port, const Departures& packets) {
+#if HAVE_BATCH
+    if (in_batch_mode == BATCH_MODE_YES)
+        return output(port).push_batch(
+            PacketBatch::make_from_simple_list(packets.head, packets.tail, packets.count));
+#endif
+    for (Packet* next = packets.head; next;) {
+        Packet* const packet = next;
+        next = packet->next();
+        packet->set_next(nullptr);
+        output(port).push(packet);
+    }
+}
+
+void RoleElement::push(int input, Packet* packet) {
+    packet->set_next(nullptr);
+    drive(false, [&](Worker& worker) { worker.process(*_role, input, packet); });
+}
+
+#if HAVE_BATCH
+void RoleElement::push_batch(int input, PacketBatch* batch) {
+    drive(false, [&](Worker& worker) { worker.process(*_role, input, batch->first()); });
+}
+#endif
+
+void RoleElement::start_ticking() {
+    if (!_ticking.load() && !_ticking.exchange(true))
+        _timer.schedule_after(Timestamp::make_usec(_timeout_us / pv::ticks_per_timeout));
+}
+
+void RoleElement::run_timer(Timer*) {
+    drive(false, [&](Worker& worker) { _role->tick(worker); });
+    _ticking.store(false);
+    if (held())
+        start_ticking();
+}
+
+pv::u64 RoleElement::held() {
+    const pv::Guard<Pause> paused(_pause);
+    pv::i64 total = 0;
+    for (const pv::Own<Worker>& worker : _workers)
+        total += worker->held;
+    return total;
+}
+
+void RoleElement::flush() {
+    drive(true, [&](Worker& worker) { _role->flush(worker); });
+}
+
+bool RoleElement::flush_is_lossy() {
+    const pv::Guard<Pause> paused(_pause);
+    return _role->flush_is_lossy();
+}
+
+void RoleElement::log(pv::Verdict reason) {
+    if (_verbose || !_logged.exchange(true))
+        click_chatter("%s: rejected a packet: %s%s", declaration().c_str(), pv::name_of(reason),
+                      _verbose ? "" : " (VERBOSE true logs the rest)");
+}
+
+Counters RoleElement::counters() {
+    const pv::Guard<Pause> paused(_pause);
+    Counters total{};
+    for (const pv::Own<Worker>& worker : _workers)
+        for (pv::u32 i = 0; i < pv::verdict_count; ++i) {
+            total.data[i] += worker->counters.data[i];
+            total.control[i] += worker->counters.control[i];
+        }
+    return total;
+}
+
+void RoleElement::reset() {
+    const pv::Guard<Pause> paused(_pause);
+    for (const pv::Own<Worker>& worker : _workers) {
+        worker->counters = {};
+        for (pv::u64& drops : worker->drops_by_input)
+            drops = 0;
+    }
+    _role->reset();
+}
+
+namespace {
+enum CounterHandler { h_count, h_drops, h_details, h_kinds };
+} // namespace
+
+// The first three are about data packets, and the next three about control messages.
+String RoleElement::read_counter(Element* element, void* thunk) {
+    const auto which = reinterpret_cast<pv::usize>(thunk);
+    const Counters counters = static_cast<RoleElement*>(element)->counters();
+    const pv::u64* const counts = which < h_kinds ? counters.data : counters.control;
+    pv::u64 passed = 0, dropped = 0;
+    pv::Text details;
+    for (pv::u32 i = 0; i < pv::verdict_count; ++i) {
+        const bool rejection = pv::is_rejection(pv::Verdict(i));
+        (rejection ? dropped : passed) += counts[i];
+        if (rejection && counts[i])
+            details << counts[i] << "\t" << pv::name_of(pv::Verdict(i)) << "\n";
+    }
+    if (which % h_kinds == h_details)
+        return string_of(details.chars());
+    return String(which % h_kinds == h_count ? passed : dropped);
+}
+
+String RoleElement::read_report(Element* element, void* index) {
+    RoleElement& self = *static_cast<RoleElement*>(element);
+    const pv::Guard<Pause> paused(self._pause);
+    pv::Chars names = self._role->reports();
+    for (auto skip = reinterpret_cast<pv::usize>(index); skip > 0; --skip)
+        names.take_word();
+    pv::Text text;
+    self._role->report(names.take_word(), text);
+    return string_of(text.chars());
+}
+
+void RoleElement::add_handlers() {
+    pv::Chars names = "count drops drop_details control_count control_drops control_drop_details";
+    for (int i = 0; !names.empty(); ++i)
+        add_read_handler(string_of(names.take_word()), read_counter, i);
+    names = _role->reports();
+    for (int i = 0; !names.empty(); ++i)
+        add_read_handler(string_of(names.take_word()), read_report, i);
+
+    add_read_handler(
+        "held", [](Element* e, void*) { return String(static_cast<RoleElement*>(e)->held()); }, 0);
+    add_write_handler(
+        "flush",
+        [](const String&, Element* e, void*, ErrorHandler*) {
+            static_cast<RoleElement*>(e)->flush();
+            return 0;
+        },
+        0, Handler::f_button);
+    add_write_handler(
+        "reset",
+        [](const String&, Element* e, void*, ErrorHandler*) {
+            static_cast<RoleElement*>(e)->reset();
+            return 0;
+        },
+        0, Handler::f_button);
+}
+
+CLICK_ENDDECLS
+ELEMENT_PROVIDES(RoleElement)

@@ -1,0 +1,73 @@
+// The base of every element that handles packets: ports, bursts, threads, counters and holding.
+#pragma once
+#include <click/timer.hh>
+#include "elements/common/worker.hh"
+CLICK_DECLS
+
+class RoleElement : public EngineElement {
+  public:
+    RoleElement() : _timer(this) {}
+
+    const char* processing() const override { return PUSH; }
+    void* cast(const char* name) override;
+
+    void add_handlers() override;
+    int initialize(ErrorHandler* errh) override;
+    void cleanup(CleanupStage stage) override;
+
+    void push(int input, Packet* packet) override;
+#if HAVE_BATCH
+    void push_batch(int input, PacketBatch* batch) override;
+#endif
+    void run_timer(Timer*) override;
+
+    pv::u64 held();
+    void flush();
+    bool flush_is_lossy();
+
+    /// Whether the role needs every packet writable.
+    virtual bool writes_packets() const {
+        return false;
+    }
+    virtual int reject_output() const {
+        return 1;
+    }
+    void log_rejection(pv::Verdict reason) {
+        if (_verbose || !_logged.load())
+            log(reason);
+    }
+
+  protected:
+    /// While this is held, no thread is in the role.
+    struct Pause {
+        pv::Array<pv::Own<Worker>>& workers;
+
+        void acquire() const;
+        void release() const;
+    };
+
+    Counters counters();
+
+    pv::Own<pv::Role> _role;
+    pv::Array<pv::Own<Worker>> _workers;
+    Pause _pause{_workers};
+    pv::u32 _timeout_us = 0;
+    bool _verbose = false;
+    pv::Atomic<bool> _logged;
+
+  private:
+    template <class Step>
+    void drive(bool alone, const Step& step);
+    void emit(int port, const Departures& packets);
+    void start_ticking();
+    void log(pv::Verdict reason);
+    void reset();
+
+    static String read_counter(Element* element, void* which);
+    static String read_report(Element* element, void* index);
+
+    Timer _timer;
+    pv::Atomic<bool> _ticking;
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,198 @@
+#include <click/config.h>
+#include "elements/common/schemeelement.hh"
+#include "elements/common/choicearg.hh"
+#include "elements/common/pathinfo.hh"
+CLICK_DECLS
+
+namespace {
+
+struct MaxAgeArg {
+    static bool parse(const String& text, uint32_t& result, const ArgContext& context) {
+        if (!chars_of(text).is("off"))
+            return SecondsArg(3).parse(text, result, context);
+        result = pv::Freshness::off;
+        return true;
+    }
+};
+
+// "-" stands for a neighbour that is on none of the node's paths.
+bool resolve(const String& list, const pv::Topology& topology, pv::Array<pv::NodeId>& nodes,
+             pv::Text& why) {
+    const String unquoted = cp_unquote(list);
+    pv::Chars names = chars_of(unquoted);
+    for (pv::Chars name = names.take_word(); !name.empty(); name = names.take_word()) {
+        const pv::NodeId node = name == "-" ? pv::nobody : topology.require_node(name, why);
+        if (why.size() || !nodes.push(node))
+            return false;
+    }
+    return true;
+}
+
+} // namespace
+
+void* SchemeElement::cast(const char* name) {
+    return pv::Chars(name) == "SchemeElement" ? this : RoleElement::cast(name);
+}
+
+void SchemeElement::read_freshness(Args& args) {
+    args.read("MAX_AGE", MaxAgeArg(), _options.freshness.max_age)
+        .read("SKEW", SecondsArg(3), _options.freshness.skew)
+        .read("WINDOW", _options.window);
+}
+
+void SchemeElement::read_receiver_options(Args& args) {
+    read_freshness(args);
+    args.read("FROM", AnyArg(), _from)
+        .read("PAYLOAD", ChoiceArg{"always adaptive never", 1}, _options.payload)
+        .read("CAPACITY", _options.capacity);
+}
+
+int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
+    String node;
+    Args args(conf, this, errh);
+    args.read_mp("NODE", StringArg(), node)
+        .read("INFO", ElementCastArg("PathInfo"), _info)
+        .read("TIMEOUT", SecondsArg(6), _options.timeout_us)
+        .read("VERBOSE", _verbose);
+    read_options(args);
+    if (args.complete() < 0)
+        return -1;
+    _options.outputs = noutputs();
+    _timeout_us = _options.timeout_us;
+
+    pv::Text why;
+    if (!check_ranges(why) || !find_info(node, why))
+        return complain(errh, why);
+    pv::Keyring& keyring = *_info->keyring();
+    const pv::Topology& topology = keyring.topology();
+    if ((_node = topology.require_node(chars_of(node), why)) == pv::nobody ||
+        !keyring.keys_of(_node, why) || !check_node(keyring, why) ||
+        !resolve(_from, topology, _options.from, why) ||
+        !resolve(_to, topology, _options.to, why) || !check_ports(topology, why) ||
+        !(_role = make_role(keyring, why)) || !_info->enrol(*this))
+        return complain(errh, why);
+    for (const pv::NodeId neighbour : _options.from)
+        _input_names.push_back(string_of(topology.name_of(neighbour)));
+    return 0;
+}
+
+bool SchemeElement::check_ranges(pv::Text& why) const {
+    const pv::Freshness& freshness = _options.freshness;
+    if ((freshness.max_age > pv::Freshness::longest && freshness.max_age != pv::Freshness::off) ||
+        freshness.skew > pv::Freshness::longest)
+        return pv::fail(why,
+                        "MAX_AGE and SKEW can be 24 hours at most; 'MAX_AGE off' takes any age");
+    if (_options.window < 1 || _options.window > pv::Options::largest_window)
+        return pv::fail(why, "WINDOW must be from 1 to ", pv::Options::largest_window);
+    if (_options.capacity > pv::Options::largest_capacity)
+        return pv::fail(why, "CAPACITY can be ", pv::Options::largest_capacity, " at most");
+    return (_options.sessions > 0 && _options.timeout_us > 0) ||
+           pv::fail(why, "SESSIONS and TIMEOUT must be above 0");
+}
+
+// Without INFO: the only PathInfo, or the only one that has this node's keys.
+bool SchemeElement::find_info(const String& node, pv::Text& why) {
+    if (!_info) {
+        int infos = 0, owners = 0;
+        for (PathInfo* const info : elements_of<PathInfo>(router(), "PathInfo")) {
+            const bool owner = !info->keyring() || info->keyring()->has_keys_of(chars_of(node));
+            if (owner || !_info)
+                _info = info;
+            ++infos;
+            owners += owner;
+        }
+        if (infos == 0)
+            return pv::fail(why, "there is no PathInfo; add one, as in PathInfo(PATH s r1 r2 d)");
+        if (infos > 1 && owners != 1)
+            return pv::fail(why, owners, " of the PathInfo elements have the keys of ",
+                            pv::Quoted{chars_of(node)}, "; check the name, or pick one with INFO");
+    }
+    return _info->keyring() ||
+           pv::fail(why, "mend the error in ", chars_of(_info->declaration()), " first");
+}
+
+bool SchemeElement::check_node(const pv::Keyring& keyring, pv::Text& why) const {
+    if (family() && !(pv::Chars(family()) == keyring.scheme().family))
+        return pv::fail(why, class_name(), " runs the '", family(), "' schemes, not '",
+                        keyring.scheme().name,
+                        "'; change SCHEME, or use PathSource, PathRouter and PathDestination");
+    for (const pv::Path& path : keyring.topology().paths())
+        if (pv::serves(path, _node, duty()))
+            return true;
+    const char* const place = duty() == pv::Duty::source        ? "the first node"
+                              : duty() == pv::Duty::destination ? "the last node"
+                                                                : "an inner node";
+    return pv::fail(why, keyring.topology().name_of(_node), " is not ", place,
+                    " of any path; check the name, or add a PATH or DUPLEX true");
+}
+
+bool SchemeElement::check_inputs(const pv::Topology& topology, pv::Text& why) {
+    pv::Array<pv::NodeId>& from = _options.from;
+    if (from.empty()) {
+        for (const pv::Path& path : topology.paths()) {
+            if (!pv::serves(path, _node, duty()))
+                continue;
+            const pv::NodeId previous = path.nodes[path.nodes.index_of(_node) - 1];
+            if (!from.contains(previous) && !from.push(previous))
+                return false;
+        }
+        if (from.size() > 1)
+            return pv::fail(
+                why, topology.name_of(_node),
+                " has several predecessors; give each an input, and name them in order, "
+                "as in FROM ",
+                topology.names_of(from.span()));
+    }
+    return from.size() == unsigned(ninputs()) ||
+           pv::fail(why, ninputs(), " input(s) are connected for ", from.size(),
+                    " neighbour(s); FROM must name the node behind each input");
+}
+
+pv::Own<pv::Role> SchemeElement::make_role(pv::Keyring& keyring, pv::Text& why) {
+    const pv::NodeKeys* const keys = keyring.keys_of(_node, why);
+    pv::NodeState* const state = _info->state_of(_node);
+    if (!keys || !state)
+        return {};
+    const pv::Scheme& scheme = keyring.scheme();
+    return scheme.make({scheme, duty(), *keys, _info->tuning(), _options, *state, why});
+}
+
+void SchemeElement::replace_role(pv::Own<pv::Role> role) {
+    pv::Own<pv::Role> old; // freed once traffic runs again
+    const pv::Guard<Pause> paused(_pause);
+    role->inherit(*_role);
+    old = pv::moved(_role);
+    _role = pv::moved(role);
+}
+
+String SchemeElement::drops_by_hop() {
+    const pv::Guard<Pause> paused(_pause);
+    pv::Text text;
+    for (int input = 0; input < _input_names.size(); ++input) {
+        pv::u64 drops = 0;
+        for (const pv::Own<Worker>& worker : _workers)
+            drops += worker->drops_by_input[input];
+        text << drops << "\t" << chars_of(_input_names[input]) << "\n";
+    }
+    return string_of(text.chars());
+}
+
+void SchemeElement::add_handlers() {
+    RoleElement::add_handlers();
+    if (!_input_names.empty())
+        add_read_handler(
+            "drops_by_hop",
+            [](Element* e, void*) { return static_cast<SchemeElement*>(e)->drops_by_hop(); }, 0);
+    if (duty() == pv::Duty::source)
+        add_read_handler(
+            "overhead",
+            [](Element* e, void*) {
+                SchemeElement& self = *static_cast<SchemeElement*>(e);
+                const pv::Guard<Pause> paused(self._pause);
+                return String(self._role->overhead());
+            },
+            0);
+}
+
+CLICK_ENDDECLS
+ELEMENT_PROVIDES(SchemeElement)

@@ -1,0 +1,51 @@
+// The base of the elements that act for a node: it finds their PathInfo, and makes their role from
+// the node's keys, again whenever those change.
+#pragma once
+#include <click/args.hh>
+#include "elements/common/roleelement.hh"
+#include "lib/core/keyring.hh"
+CLICK_DECLS
+
+class PathInfo;
+
+class SchemeElement : public RoleElement {
+  public:
+    void* cast(const char* name) override;
+    int configure(Vector<String>& conf, ErrorHandler* errh) override;
+    void add_handlers() override;
+
+    /// The family of schemes that a named element is fixed to, or null.
+    virtual const char* family() const { return nullptr; }
+    virtual pv::Duty duty() const = 0;
+
+    /// New keys take two steps, so that they come into force for all elements or for none.
+    pv::Own<pv::Role> make_role(pv::Keyring& keyring, pv::Text& why);
+    void replace_role(pv::Own<pv::Role> role);
+
+  protected:
+    /// Reads the keywords that this kind of element has into _options, _from and _to.
+    virtual void read_options(Args& args) = 0;
+    /// Checks _options against the ports, once the names in them are resolved.
+    virtual bool check_ports(const pv::Topology& topology, pv::Text& why) = 0;
+
+    void read_freshness(Args& args);
+    /// The keywords of routers and destinations.
+    void read_receiver_options(Args& args);
+    /// Requires a name in FROM for each input, unless the node has only one predecessor.
+    bool check_inputs(const pv::Topology& topology, pv::Text& why);
+
+    pv::Options _options;
+    String _from, _to;
+
+  private:
+    bool find_info(const String& node, pv::Text& why);
+    bool check_node(const pv::Keyring& keyring, pv::Text& why) const;
+    bool check_ranges(pv::Text& why) const;
+    String drops_by_hop();
+
+    PathInfo* _info = nullptr;
+    pv::NodeId _node = pv::nobody;
+    Vector<String> _input_names;
+};
+
+CLICK_ENDDECLS

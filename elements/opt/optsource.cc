@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/opt/optsource.hh"
+
+EXPORT_ELEMENT(OPTSource)
+ELEMENT_MT_SAFE(OPTSource)

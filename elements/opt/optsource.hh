@@ -1,0 +1,30 @@
+#pragma once
+#include "elements/common/pathsource.hh"
+CLICK_DECLS
+
+/*
+=c
+
+OPTSource(NODE [, I<keywords>])
+
+=s ip
+
+initializes the OPT header
+
+=d
+
+A PathSource that is fixed to OPT, with the same ports, keywords and handlers. It computes DataHash,
+the first PVF and one OPV for each later node: 64 + 16n bytes on a path of n hops.
+
+Input 1 takes the destination's confirmations. C<control_count> counts those that prove a packet
+to have crossed the whole path.
+
+=a PathSource, PathInfo, OPTVerify, OPTDestination
+*/
+class OPTSource : public PathSource {
+  public:
+    const char* class_name() const override { return "OPTSource"; }
+    const char* family() const override { return "opt"; }
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/opt/optverify.hh"
+
+EXPORT_ELEMENT(OPTVerify)
+ELEMENT_MT_SAFE(OPTVerify)

@@ -1,0 +1,60 @@
+# The library, miniclick and the commands.
+
+sources = $(sort $(shell cd $(srcdir) && find $(1) -name '*.cc'))
+objects = $(patsubst %.cc,$(B)/obj/%.o,$(1))
+say = $(if $(V),,@$(if $(QUIET),,echo '  $(1)' $(patsubst $(B)/%,%,$@);))
+
+STANDARD := -std=c++17 -Wall -Wextra
+COMPILE = $(CXX) $(STANDARD) -I$(srcdir) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP
+MINICLICK_INCLUDES := -I$(srcdir)/tools/miniclick/include
+
+LIB_SOURCES := $(call sources,lib)
+ELEMENT_SOURCES := $(call sources,elements)
+MINICLICK_SOURCES := $(call sources,tools/miniclick) $(ELEMENT_SOURCES)
+
+all: $(B)/bin/miniclick $(B)/bin/pathval-keygen $(B)/engines.tsv
+.PHONY: all always
+
+# Writes $(1) to the target unless it is there already, so that only a change rebuilds anything.
+record = @mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
+$(B)/obj/flags: always
+	$(call record,$(COMPILE))
+
+$(B)/obj/%.o: $(srcdir)/%.cc $(B)/obj/flags
+	@mkdir -p $(@D)
+	$(call say,CXX) $(COMPILE) $(EXTRA) -c $< -o $@
+
+$(call objects,$(LIB_SOURCES)): EXTRA += -fPIC -fvisibility=hidden
+$(call objects,$(MINICLICK_SOURCES)): EXTRA += $(MINICLICK_INCLUDES)
+
+# Only these files use these instructions, and only once the CPU is known to have them.
+ifneq ($(filter x86_64%,$(shell $(CXX) -dumpmachine)),)
+AESNI_FLAGS := -maes -msse4.1
+VAES_FLAGS := -maes -mvaes -mavx2
+SHANI_FLAGS := -msha -msse4.1
+endif
+$(B)/obj/lib/crypto/aesni_user.o: EXTRA += $(AESNI_FLAGS)
+$(B)/obj/lib/crypto/vaes_user.o: EXTRA += $(VAES_FLAGS)
+$(B)/obj/lib/crypto/shani_user.o: EXTRA += $(SHANI_FLAGS)
+
+$(B)/libpathval.a: $(call objects,$(LIB_SOURCES))
+	$(call say,AR) rm -f $@ && ar rcs $@ $^
+
+$(B)/bin/miniclick: $(call objects,$(MINICLICK_SOURCES))
+$(B)/bin/pathval-keygen: $(call objects,$(call sources,tools/keygen))
+
+$(B)/bin/%: $(B)/libpathval.a
+	@mkdir -p $(@D)
+	$(call say,LINK) $(CXX) $(CXXFLAGS) $(LDFLAGS) $(filter %.o,$^) $< $(PROGRAM_LIBS) $(LIBS) -o $@
+
+install: install-commands
+install-commands: all
+	install -D -t $(DESTDIR)$(bindir) $(B)/bin/miniclick $(B)/bin/pathval-keygen
+	install -D -m 644 -t $(DESTDIR)$(datadir)/pathval/conf $(srcdir)/conf/*.click
+uninstall: uninstall-commands
+uninstall-commands:
+	rm -f $(DESTDIR)$(bindir)/miniclick $(DESTDIR)$(bindir)/pathval-keygen
+	rm -rf $(DESTDIR)$(datadir)/pathval
+.PHONY: install install-commands uninstall uninstall-commands
+
+-include $(shell find $(B)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,59 @@
+# Tests, linters, benchmarks and the demo.
+
+PYTHON := $(B)/venv/bin/python
+IN_SOURCES := cd $(srcdir) && PATHVAL_BUILD=$(B) PYTHONPATH=tools
+
+$(B)/venv/ready: $(srcdir)/tools/requirements.txt
+	@echo '  installing the Python packages of tools/requirements.txt in $(B)/venv'
+	@python3 -m venv $(B)/venv && $(PYTHON) -m pip install -q --disable-pip-version-check -r $<
+	@touch $@
+
+$(B)/bin/unit-tests: $(call objects,$(call sources,test/unit))
+$(B)/bin/unit-tests: PROGRAM_LIBS := -lgtest_main -lgtest -pthread
+$(call objects,$(call sources,test/unit)): EXTRA += -O0
+$(B)/bin/benchmarks: $(call objects,$(call sources,bench))
+$(B)/bin/benchmarks: PROGRAM_LIBS := -lbenchmark -pthread
+
+check: check-unit check-freestanding check-click
+
+check-unit: $(B)/bin/unit-tests
+	$< --gtest_brief=1
+
+check-click: all $(B)/venv/ready
+	@echo "engines: $$(cut -f1 $(B)/engines.tsv | xargs)"
+	$(IN_SOURCES) $(PYTHON) -m pytest -q -n auto $(PYTEST_FLAGS)
+
+# Files named *_user.cc are for user level only.
+KERNEL_SOURCES := $(filter-out %_user.cc,$(LIB_SOURCES) $(ELEMENT_SOURCES))
+check-freestanding:
+	@cd $(srcdir) && CXX='$(CXX)' test/freestanding/check $(B)/obj/freestanding $(KERNEL_SOURCES)
+
+demo: all $(B)/venv/ready
+	@$(IN_SOURCES) $(PYTHON) -m pathval.demo
+
+bench: $(B)/bin/benchmarks
+	$< $(BENCH_FLAGS)
+
+CODE_FOLDERS := lib elements tools test bench
+CXX_FILES = $(shell cd $(srcdir) && find $(CODE_FOLDERS) -name '*.cc' -o -name '*.hh' -o -name '*.h')
+SHELL_FILES := .ci/run tools/quickstart test/freestanding/check
+
+lint: $(patsubst %.cc,$(B)/obj/%.tidy,$(call sources,$(CODE_FOLDERS))) $(B)/venv/ready
+	@cd $(srcdir) && clang-format --dry-run -Werror $(CXX_FILES)
+	$(IN_SOURCES) $(PYTHON) -m ruff check -q
+	$(IN_SOURCES) $(PYTHON) -m ruff format -q --check
+	$(IN_SOURCES) $(PYTHON) -m mypy
+	cd $(srcdir) && shellcheck $(SHELL_FILES)
+
+# The object file is newer whenever the source or one of its headers has changed.
+$(B)/obj/%.tidy: $(B)/obj/%.o $(srcdir)/.clang-tidy
+	$(call say,TIDY) clang-tidy --quiet $(srcdir)/$*.cc -- $(STANDARD) -I$(srcdir) $(CPPFLAGS) \
+	    $(MINICLICK_INCLUDES) $(VAES_FLAGS) $(SHANI_FLAGS) > $@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+format: $(B)/venv/ready
+	@cd $(srcdir) && clang-format -i $(CXX_FILES)
+	$(IN_SOURCES) $(PYTHON) -m ruff format -q
+	$(IN_SOURCES) $(PYTHON) -m ruff check -q --fix
+
+.PHONY: check check-unit check-click check-freestanding demo bench lint format
