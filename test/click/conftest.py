@@ -1,5 +1,6 @@
 import pytest
 
+from harness import SCHEMES
 from pathval.engines import NAMES, find_engines
 
 
@@ -10,3 +11,8 @@ def engine(request):
     if request.param not in found:
         pytest.skip(f"{request.param} is not installed")
     return found[request.param]
+
+
+@pytest.fixture(params=SCHEMES)
+def scheme(request):
+    return request.param

@@ -1,0 +1,124 @@
+"""What the tests of the elements share: traffic, captures, key files and the schemes' tables."""
+
+import re
+import subprocess
+import time
+from pathlib import Path
+
+from scapy.layers.inet import IP, TCP, UDP, IPOption_Router_Alert, IPOption_RR, fragment
+from scapy.layers.inet6 import (
+    IPv6,
+    IPv6ExtHdrDestOpt,
+    IPv6ExtHdrFragment,
+    IPv6ExtHdrHopByHop,
+    IPv6ExtHdrSegmentRouting,
+    RouterAlert,
+)
+from scapy.utils import RawPcapReader, RawPcapWriter
+
+from pathval import counters
+from pathval.demo import list_schemes
+from pathval.engines import build_dir
+
+ROOT = Path(__file__).parents[2]
+SCHEMES = list_schemes()
+PATH = "s r1 r2 r3 d"
+ETHERNET, RAW_IP = 1, 101
+
+# Source, router and destination. A router's first element takes its inputs.
+NAMED = {
+    "opt": ("OPTSource", "OPTVerify", "OPTDestination"),
+}
+GENERIC = ("PathSource", "PathRouter", "PathDestination")
+
+V4 = IP(src="10.0.0.1", dst="10.0.9.1")
+V6 = IPv6(src="2001:db8::1", dst="2001:db8:9::1")
+
+
+def family(scheme):
+    return scheme.split("-")[0]
+
+
+def now_ms():
+    return time.time_ns() // 1_000_000
+
+
+def traffic(count, length=100, burst=32, to="10.0.9.1", options=""):
+    """A graph's start that sends `count` UDP packets, and stops the driver once."""
+    return (
+        f"InfiniteSource(LENGTH {length}, LIMIT {count}, BURST {burst}, STOP true{options})"
+        f" -> UDPIPEncap(10.0.0.1, 1234, {to}, 1234)"
+    )
+
+
+def run(engine, graph, elements="", **options):
+    return counters.run(engine, graph, elements.split(), **options)
+
+
+def udp(ip=V4, size=20):
+    return bytes(ip / UDP(sport=1234, dport=1234) / bytes(i % 251 for i in range(size)))
+
+
+def assorted_packets():
+    """IP packets of every shape that the contract names."""
+    options = IP(src="10.0.0.1", dst="10.0.9.1", options=[IPOption_Router_Alert(), IPOption_RR()])
+    hop_by_hop = IPv6ExtHdrHopByHop(options=[RouterAlert()])
+    segments = IPv6ExtHdrSegmentRouting(addresses=["2001:db8:9::1", "2001:db8:5::1"], segleft=0)
+    return [
+        *(udp(ip, size) for ip in (V4, V6) for size in (0, 1, 55, 56, 64, 1400, 9000)),
+        bytes(V4),
+        bytes(V6),
+        bytes(IP(src="10.0.0.1", dst="10.0.9.1", chksum=0, ttl=1) / TCP()),
+        bytes(IP(src="10.0.0.1", dst="10.0.9.1", proto=253) / b"already experimental"),
+        udp(options),
+        *(bytes(piece) for piece in fragment(V4 / UDP() / bytes(100), 48)),
+        udp(V6 / hop_by_hop),
+        udp(V6 / hop_by_hop / IPv6ExtHdrDestOpt() / segments / IPv6ExtHdrDestOpt()),
+        udp(V6 / IPv6ExtHdrFragment(m=1)),
+    ]
+
+
+def write_capture(path, packets, link_type=RAW_IP):
+    with RawPcapWriter(str(path), linktype=link_type, snaplen=1 << 18) as writer:
+        writer.write_header(None)
+        for packet in packets:
+            writer.write_packet(packet, sec=1, usec=0)
+
+
+def read_capture(path):
+    with RawPcapReader(str(path)) as reader:
+        return [packet for packet, _ in iter(lambda: next_record(reader), None)]
+
+
+def next_record(reader):
+    try:
+        return reader._read_packet(size=1 << 18)  # iterating would cut packets at 65,535 bytes
+    except EOFError:
+        return None
+
+
+def dump(name):
+    return f"ToDump({name}.pcap, ENCAP IP, SNAPLEN 0)"
+
+
+def pipe(engine, folder, info, chain, packets, elements="", **options):
+    """Sends packets through a chain of elements. Returns what comes out, and the readings."""
+    write_capture(folder / "in.pcap", packets, ETHERNET)  # FromDump would filter raw IP itself
+    graph = f"net :: PathInfo({info}); FromDump(in.pcap, STOP true) -> {chain} -> {dump('out')};"
+    readings = run(engine, graph, elements, cwd=folder, **options)
+    return read_capture(folder / "out.pcap"), readings
+
+
+def keygen(*arguments, check=True):
+    command = [build_dir() / "bin" / "pathval-keygen", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=check)
+
+
+def table(scheme):
+    """A scheme's column in the table of what it catches, from its page in docs/."""
+    for page in (ROOT / "docs").glob("*.md"):
+        for block in re.findall(r"^\| misbehaviour \|.*?\n(?!\|)", page.read_text(), re.M | re.S):
+            head, _, *rows = (line.strip("| ").split(" | ") for line in block.splitlines())
+            if f"`{scheme}`" in head:
+                return {row[0]: row[head.index(f"`{scheme}`")] for row in rows}
+    raise LookupError(f"no page in docs/ says what {scheme} catches")

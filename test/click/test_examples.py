@@ -1,0 +1,84 @@
+"""The configurations in conf/, and the demo."""
+
+import pytest
+from scapy.layers.inet import IP
+from scapy.layers.inet6 import IPv6
+from scapy.layers.l2 import Dot1Q, Ether
+from scapy.utils import rdpcap
+
+from harness import ROOT, SCHEMES, assorted_packets, read_capture, table, write_capture
+from pathval import demo
+
+RECORDED = ROOT.parent / "shared" / "captures"
+RECORDED_PACKETS = {
+    "http-ipv4-padded.pcap": 15,
+    "http-ipv6-raw.pcap": 19,
+    "fragments-vlan.pcap": 8,
+    "ipv4-options.pcap": 7,
+}
+
+
+def example(engine, name, *arguments):
+    result = engine.run([ROOT / "conf" / name, *arguments])
+    assert result.returncode == 0, result.stderr
+    assert "expensive" not in result.stderr
+    assert "rejected" not in result.stderr
+    return result.stdout
+
+
+def test_line(engine, scheme):
+    output = example(engine, "line.click", f"SCHEME={scheme}", "COUNT=1001")
+    assert output.startswith(f"{scheme}: delivered 1001 of 1001 packets")
+
+
+def test_duplex(engine, scheme):
+    lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=501").splitlines()
+    controls = 501 if scheme == "opt" else 0
+    assert [line[8:] for line in lines] == [
+        f"delivered 501 of 501, control messages back: {controls}"
+    ] * 2
+
+
+def test_opt(engine):
+    assert "delivered 999 of 999 packets, and confirmed 999" in example(
+        engine, "opt.click", "COUNT=999"
+    )
+
+
+def replay(engine, scheme, capture, folder):
+    out = folder / "delivered packets.pcap"
+    example(engine, "replay.click", f"SCHEME={scheme}", f"IN={capture}", f"OUT={out}")
+    return read_capture(out)
+
+
+def test_replay_of_a_generated_capture(engine, scheme, tmp_path):
+    packets = assorted_packets()
+    link = Ether(src="02:00:00:00:00:01", dst="02:00:00:00:00:02")
+    frames = [
+        bytes(link / Dot1Q(type=0x0800 if p[0] >> 4 == 4 else 0x86DD)) + p + bytes(5)
+        for p in packets
+    ]
+    write_capture(tmp_path / "my capture.pcap", frames, link_type=1)
+    assert replay(engine, scheme, tmp_path / "my capture.pcap", tmp_path) == packets
+
+
+def ip_packet_in(frame):
+    if IP in frame:
+        return frame[IP].original[: frame[IP].len]
+    return frame[IPv6].original[: 40 + frame[IPv6].plen]
+
+
+@pytest.mark.skipif(not RECORDED.is_dir(), reason="no recorded captures beside the checkout")
+@pytest.mark.parametrize("name", RECORDED_PACKETS)
+def test_replay_of_a_recorded_capture(engine, scheme, name, tmp_path):
+    packets = [ip_packet_in(frame) for frame in rdpcap(str(RECORDED / name))]
+    assert len(packets) == RECORDED_PACKETS[name]
+    assert replay(engine, scheme, RECORDED / name, tmp_path) == packets
+
+
+def test_the_demo_shows_what_the_tables_say(capsys):
+    demo.main()
+    rows = [line for line in capsys.readouterr().out.splitlines() if "r2 skipped" in line]
+    for scheme, row in zip(SCHEMES, rows, strict=True):
+        for rejection in table(scheme)["r2 is skipped"].split(", "):
+            assert rejection.replace("not caught", "none") in row

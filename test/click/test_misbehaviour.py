@@ -1,0 +1,134 @@
+"""Every scheme catches what its table in docs/ says, where it says, and no more."""
+
+import re
+from dataclasses import dataclass, field
+
+import pytest
+
+from harness import GENERIC, NAMED, PATH, V4, V6, family, pipe, run, table, traffic, udp
+
+COUNT = 64
+BYTES_ROW = "header bytes that can change unnoticed after {}"
+
+
+@dataclass
+class Case:
+    """`route` runs from the source `s`. `options` are by node."""
+
+    route: str
+    options: dict = field(default_factory=dict)
+    wiring: str = ""
+    colluders: tuple = ()
+    duplicates: bool = False
+    steps: tuple = ("pause", "write net.flush")
+
+
+def after_r1(link, **more):
+    return Case(f"s -> r1 -> {link} -> r2 -> r3 -> d", **more)
+
+
+def at_routers(option):
+    return dict.fromkeys(("r1", "r2", "r3"), option)
+
+
+CASES = {
+    "r2 is skipped": Case("s -> r1 -> r3 -> d"),
+    "r2 is skipped, and r3 has an input from r1": Case(
+        "s -> r1 -> [1]r3 -> d", {"r3": "FROM r2 r1"}, "Idle -> r3;"
+    ),
+    "r3 is skipped": Case("s -> r1 -> r2 -> d"),
+    "r1 and r2 are swapped": Case("s -> r2 -> r1 -> r3 -> d"),
+    "r1 and r2 are swapped, and have inputs for it": Case(
+        "s -> [1]r2 -> [1]r1 -> [1]r3 -> d",
+        {"r2": "FROM r1 s", "r1": "FROM s r2", "r3": "FROM r2 r1"},
+        "Idle -> r1; Idle -> r2; Idle -> r3;",
+    ),
+    "r1 and r2 are swapped, and forward what they reject": Case(
+        "s -> r2 -> r1 -> r3 -> d", wiring="r2[1] -> r1; r1[1] -> r3;", colluders=("r1", "r2")
+    ),
+    "a foreign router replaces r2": Case(
+        "s -> r1 -> x -> r3 -> d", {"x": "FROM r1"}, "x[1] -> r3;", colluders=("x",)
+    ),
+    "packets reach r2 on the wrong input": Case(
+        "s -> r1 -> [1]r2 -> r3 -> d", {"r2": "FROM r1 x"}, "Idle -> r2;"
+    ),
+    "packets reach d on the wrong input": Case(
+        "s -> r1 -> r2 -> r3 -> [1]d", {"d": "FROM r3 x"}, "Idle -> d;"
+    ),
+    "the payload is altered after r1": after_r1("PathTamper(payload)"),
+    "the payload is altered after r1, with `PAYLOAD never`": after_r1(
+        "PathTamper(payload)", options=at_routers("PAYLOAD never")
+    ),
+    "the proof is altered after r1": after_r1("PathTamper(proof)"),
+    "the proof is altered after r3": Case("s -> r1 -> r2 -> r3 -> PathTamper(proof) -> d"),
+    "packets are replayed after r1": after_r1("PathTamper(replay)", duplicates=True),
+    "packets are replayed after r1, with `REPLAY true`": after_r1(
+        "PathTamper(replay)", options=at_routers("REPLAY true"), duplicates=True
+    ),
+    "packets are delayed past `MAX_AGE` after r1": after_r1(
+        "PathTamper(delay, TIMEOUT 60s)",
+        options={"r2": "MAX_AGE 20ms"},
+        steps=("pause", "wait 60ms", "write net.flush"),
+    ),
+    "packets are truncated after r1": after_r1("Truncate(100)"),
+    "packets without a proof reach r2": Case("r2 -> r3 -> d"),
+    "packets are dropped after r1": after_r1("PathTamper(drop)"),
+}
+
+
+def play(engine, scheme, case, classes):
+    source, router, destination = classes
+    nodes = [
+        node for node in ("s", "r1", "r2", "r3", "x", "d") if re.search(rf"\b{node}\b", case.route)
+    ]
+    declarations = "".join(
+        f"{node} :: {({'s': source, 'd': destination}).get(node, router)}"
+        f"({node}, {case.options.get(node, '')});"
+        for node in nodes
+    )
+    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH {PATH}, PATH t x u); {declarations}
+        {traffic(COUNT)} -> {case.route} -> Discard; {case.wiring}"""
+    return run(engine, graph, " ".join(nodes), steps=case.steps)
+
+
+def test_the_table_has_a_row_for_every_case(scheme):
+    assert list(table(scheme)) == [*CASES, BYTES_ROW.format("s"), BYTES_ROW.format("r3")]
+
+
+@pytest.mark.parametrize("named", [False, True], ids=["generic", "named"])
+def test_misbehaviour_is_rejected_where_the_table_says(engine, scheme, named):
+    expected, seen = table(scheme), {}
+    for title, case in CASES.items():
+        readings = play(engine, scheme, case, NAMED[family(scheme)] if named else GENERIC)
+        honest = {at: n for at, n in readings.rejections().items() if at[0] not in case.colluders}
+        seen[title] = ", ".join(f"{node}: {reason}" for node, reason in honest) or "not caught"
+        if honest:
+            assert sum(honest.values()) == COUNT, title
+            assert readings["d.count"] == (COUNT if case.duplicates else 0), title
+    assert seen == {title: expected[title] for title in CASES}
+
+
+def offsets(text):
+    spans = [[int(end) for end in span.split("-")] for span in re.findall(r"[\d-]+", text)]
+    return {offset for span in spans for offset in range(span[0], span[-1] + 1)}
+
+
+@pytest.mark.parametrize("after", ["s", "r3"])
+@pytest.mark.parametrize(
+    ("ip", "mutable"), [(V4, {1, 8, 10, 11}), (V6, {0, 7})], ids=["ipv4", "ipv6"]
+)
+def test_no_authenticated_byte_can_change(engine, scheme, tmp_path, after, ip, mutable):
+    """Packet i has one bit of its byte i flipped, and says i in its payload."""
+    info = f"SCHEME {scheme}, PATH {PATH}, SEED 1, GROUP 1"
+    chain = ["PathSource(s)", *(f"PathRouter(r{i}, MAX_AGE off)" for i in (1, 2, 3))]
+    chain.append("PathDestination(d, MAX_AGE off)")
+    cut = 1 if after == "s" else 4
+    originals = [udp(ip, 8)[:-2] + i.to_bytes(2, "big") for i in range(700)]
+    sent, _ = pipe(engine, tmp_path, info, " -> ".join(chain[:cut]), originals)
+    size, start = len(sent[0]), len(bytes(ip))
+    assert size < len(sent), "every byte needs a packet, and one more stays intact"
+
+    altered = [p[:i] + bytes([p[i] ^ 1]) + p[i + 1 :] for i, p in enumerate(sent[:size])]
+    delivered, _ = pipe(engine, tmp_path, info, " -> ".join(chain[cut:]), [*altered, sent[size]])
+    unnoticed = {start + offset for offset in offsets(table(scheme)[BYTES_ROW.format(after)])}
+    assert {int.from_bytes(p[-2:], "big") for p in delivered} == mutable | unnoticed | {size}

@@ -1,0 +1,104 @@
+"""What only OPT does: confirmations, sampled payloads, and routers without session state."""
+
+import pytest
+
+from harness import V6, keygen, now_ms, pipe, run, traffic, udp
+from reference import keys, opt
+
+
+@pytest.fixture
+def hosts(tmp_path):
+    keygen("--out", tmp_path, "--path", "s r d")
+    return [keys.load(tmp_path / f"{node}.keys") for node in "srd"]
+
+
+def arriving(hosts, packets, now):
+    s, r, _ = hosts
+    return opt.router(r, opt.source(s, packets, now_ms=now), previous="s", now_ms=now)
+
+
+def at_the_source(engine, folder, messages):
+    chain = "[1]s :: OPTSource(s, MAX_AGE 60s); Idle -> s"
+    handlers = ["s.control_count", "s.control_drop_details"]
+    _, readings = pipe(engine, folder, "FILE s.keys", chain, messages, "s", handlers=handlers)
+    assert (readings["s.count"], readings["s.drops"]) == (0, 0)
+    return readings["s.control_count"], readings.table("s.control_drop_details")
+
+
+def test_confirmations_agree_with_the_reference(engine, hosts, tmp_path):
+    packets = arriving(hosts, [udp(), udp(V6)], now_ms())
+    chain = "d :: OPTDestination(d, MAX_AGE 60s) -> Discard; d[1] -> Discard; d[2]"
+    ours, _ = pipe(engine, tmp_path, "FILE d.keys", chain, packets * 2)
+    assert [opt.check_confirmation(hosts[0], message) for message in ours] == [True, True]
+    assert (ours[0][12:20], ours[1][8:40]) == (
+        udp()[16:20] + udp()[12:16],
+        udp(V6)[24:40] + udp(V6)[8:24],
+    )
+
+    theirs = [opt.confirm(hosts[2], packet) for packet in packets]
+    assert at_the_source(engine, tmp_path, theirs + ours) == (2, {"replay": 2})
+
+
+def test_no_byte_of_a_confirmation_can_change(engine, hosts, tmp_path):
+    message = opt.confirm(hosts[2], arriving(hosts, [udp()], now_ms())[0])
+    altered = [
+        message[:i] + bytes([message[i] ^ 1]) + message[i + 1 :] for i in range(20, len(message))
+    ]
+    accepted, rejected = at_the_source(engine, tmp_path, altered)
+    assert (accepted, sum(rejected.values())) == (0, len(altered))
+
+
+def test_a_confirmation_of_a_packet_that_skipped_a_router_is_rejected(engine, hosts, tmp_path):
+    (skipped,) = opt.source(hosts[0], [udp()], now_ms=now_ms())
+    message = opt.confirm(hosts[2], skipped)
+    assert at_the_source(engine, tmp_path, [message]) == (0, {"bad proof": 1})
+
+
+def test_a_pvf_seen_once_does_not_let_an_equal_payload_skip_the_router(engine, hosts, tmp_path):
+    now = now_ms()
+    sent = opt.source(hosts[0], [udp()] * 2, now_ms=now)
+    (seen,) = opt.router(hosts[1], sent[:1], previous="s", now_ms=now)
+    forged = sent[1][:23] + seen[23:24] + sent[1][24:68] + seen[68:84] + sent[1][84:]
+    chain = "d :: OPTDestination(d, MAX_AGE 60s)"
+    _, readings = pipe(engine, tmp_path, "FILE d.keys", chain, [forged, seen], "d")
+    assert (readings["d.count"], readings.rejections()) == (1, {("d", "bad proof"): 1})
+
+
+def test_timestamps_are_bounded_both_ways(engine, hosts, tmp_path):
+    now = now_ms()
+    ages = [-200_000, -50_000, 0, 200_000, 400_000, 1 << 31]
+    packets = [opt.source(hosts[0], [udp()], now_ms=now - age)[0] for age in ages]
+    chain = "r :: OPTVerify(r, MAX_AGE 300s, SKEW 100s)"
+    passed, readings = pipe(engine, tmp_path, "FILE r.keys", chain, packets, "r")
+    assert [p[60:64] for p in passed] == [p[60:64] for p in packets[1:4]]
+    assert readings.rejections() == {("r", "stale"): 3}
+
+
+def test_hosts_never_hold_a_routers_secret(hosts, tmp_path):
+    secret = hosts[1].key("sv", 1).hex()
+    assert [secret in (tmp_path / f"{node}.keys").read_text() for node in "srd"] == [
+        False,
+        True,
+        False,
+    ]
+    assert {kind for kind, *_ in hosts[1].held} == {"sv"}
+
+
+def test_adaptive_payload_checks_relax_and_then_catch_everything(engine):
+    graph = f"""net :: PathInfo(PATH s r d);
+        src :: {traffic(20000)} -> PathSource(s) -> t :: PathTamper(none)
+        -> r :: OPTVerify(r, PAYLOAD adaptive) -> d :: PathDestination(d) -> Discard;"""
+    attack = ["write t.action payload", "write src.reset", "pause"]
+    calm = ["write t.action none", "write src.reset", "pause"]
+    readings = run(engine, graph, "r d", steps=["pause", *attack, *calm, *attack, *calm, *attack])
+    # Each attack gets about 64 packets past the router, and the rest of that burst.
+    assert 0 < readings["d.drops"] < 3000
+    assert readings["r.drops"] + readings["d.drops"] == 60000
+
+
+def test_a_routers_replay_table_is_bounded(engine):
+    graph = f"""net :: PathInfo(PATH s r a, PATH s r b, PATH s r c);
+        r :: OPTVerify(r, REPLAY true, SESSIONS 2, MAX_AGE 60s) -> Discard;
+        {"".join(f"{traffic(10)} -> PathSource(s, TO {to}) -> r;" for to in "abc")}"""
+    readings = run(engine, graph, "r", steps=["pause 3"])
+    assert (readings["r.count"], readings.rejections()) == (20, {("r", "table full"): 10})

@@ -1,0 +1,54 @@
+"""The elements against the Python reference, which was written from docs/wire-format.md alone."""
+
+import importlib
+
+import pytest
+from scapy.layers.inet import IP, IPOption_LSRR
+from scapy.layers.inet6 import HBHOptUnknown, IPv6, IPv6ExtHdrHopByHop, IPv6ExtHdrSegmentRouting
+
+from harness import V4, V6, assorted_packets, family, keygen, now_ms, pipe, udp
+from reference import keys
+
+RELAXED = "MAX_AGE 60s"
+
+
+def source_routed():
+    segments = IPv6ExtHdrSegmentRouting(addresses=[V6.dst, "2001:db8:5::1"], segleft=1)
+    changing = IPv6ExtHdrHopByHop(options=[HBHOptUnknown(otype=0x3E, optdata=b"abcd")])
+    return [
+        udp(IP(src=V4.src, dst="10.0.5.1", options=[IPOption_LSRR(routers=[V4.dst])])),
+        udp(IPv6(src=V6.src, dst="2001:db8:5::1", tc=0xB8, fl=77) / changing / segments),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("hash_name", "cpu"), [("sha256", ""), ("sha256", "portable"), ("sha3", "")]
+)
+def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_name, cpu):
+    reference = importlib.import_module(f"reference.{family(scheme)}")
+    keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r1 r2 d")
+    s, r1, r2, d = (keys.load(tmp_path / f"{node}.keys") for node in ("s", "r1", "r2", "d"))
+    originals = assorted_packets() + source_routed()
+
+    def element(node, text, packets):
+        info = f"FILE {node}.keys, HASH {hash_name}"
+        return pipe(engine, tmp_path, info, text, packets, env={"PATHVAL_CPU": cpu})[0]
+
+    def finish(packets, now):
+        """Takes them from the source to the destination, comparing bytes at each node."""
+        for node, previous in ((r1, "s"), (r2, "r1")):
+            ours = element(node.node, f"PathRouter({node.node}, {RELAXED})", packets)
+            theirs = reference.router(
+                node, packets, previous=previous, now_ms=now, hash_name=hash_name
+            )
+            assert ours == theirs
+            packets = ours
+        assert element("d", f"PathDestination(d, {RELAXED})", packets) == originals
+        assert (
+            reference.destination(d, packets, previous="r2", now_ms=now, hash_name=hash_name)
+            == originals
+        )
+
+    now = now_ms()
+    finish(reference.source(s, originals, now_ms=now, hash_name=hash_name), now)
+    finish(element("s", "PathSource(s)", originals), now_ms())

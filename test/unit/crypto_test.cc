@@ -1,0 +1,129 @@
+// Every back end gives the standards' vectors, and OpenSSL's bytes for any number of lanes.
+#include "lib/base/random.hh"
+#include "lib/crypto/crypto.hh"
+
+#include <gtest/gtest.h>
+
+namespace pathval {
+namespace {
+
+std::vector<u8> unhex(Chars digits) {
+    std::vector<u8> bytes(digits.size() / 2);
+    EXPECT_TRUE(digits.to_bytes(bytes.data(), bytes.size()));
+    return bytes;
+}
+
+Block block(Chars digits) {
+    return overlay<Block>(unhex(digits).data());
+}
+
+class EachBackend : public testing::TestWithParam<const char*> {
+  protected:
+    void SetUp() override {
+        for (const Backend& candidate : backends())
+            if (Chars(candidate.name) == GetParam())
+                backend = &candidate;
+        if (!backend)
+            GTEST_SKIP() << "this CPU cannot run " << GetParam();
+    }
+
+    template <class T>
+    std::vector<T> random_array(u32 count) {
+        std::vector<T> array(count);
+        for (u8& byte : Span(reinterpret_cast<u8*>(array.data()), count * sizeof(T)))
+            byte = u8(random.next());
+        return array;
+    }
+
+    const Backend* backend = nullptr;
+    const Backend& oracle = backends()[0];
+    Random random{1};
+};
+
+TEST_P(EachBackend, Rfc4493) {
+    const Block key = block("2b7e151628aed2a6abf7158809cf4f3c");
+    const std::vector<u8> message =
+        unhex("6bc1bee22e409f96e93d7e117393172aae2d8a571e03ac9c9eb76fac45af8e51"
+              "30c81c46a35ce411e5fbc1191a0a52eff69f2445df4f9b17ad2b417be66c3710");
+    const std::pair<u32, const char*> vectors[] = {{0, "bb1d6929e95937287fa37d129b756746"},
+                                                   {16, "070a16b46b4d4144f79bdd9dd04a287c"},
+                                                   {40, "dfa66747de9ae63030ca32611497c827"},
+                                                   {64, "51f0bebf7e3b9d92fc49741779363cfe"}};
+    constexpr u32 lanes = 31; // reaches every kernel width
+    AesKey prepared;
+    backend->expand(key, prepared);
+    for (const auto& [length, tag] : vectors) {
+        std::vector<Block> tags(lanes);
+        backend->cmac(std::vector<const AesKey*>(lanes, &prepared).data(),
+                      {message.data(), 0, length}, tags.data(), lanes);
+        EXPECT_EQ(tags, std::vector<Block>(lanes, block(tag))) << length;
+        tags.assign(lanes, {});
+        backend->cmac_fresh(std::vector<Block>(lanes, key).data(), {message.data(), 0, length},
+                            tags.data(), nullptr, lanes);
+        EXPECT_EQ(tags, std::vector<Block>(lanes, block(tag))) << length;
+    }
+}
+
+TEST_P(EachBackend, AesAndCmacAgreeWithOpenssl) {
+    for (u32 round = 0; round < 200; ++round) {
+        const u32 lanes = round % 40, length = 16 + random.below(80), stride = 100;
+        const u32 run = round % 3 + 1; // neighbouring lanes that share a key
+        std::vector<Block> keys = random_array<Block>(lanes);
+        const std::vector<u8> bytes = random_array<u8>(lanes * stride + 1);
+        const Messages messages{bytes.data() + 1, stride, length};
+        const std::vector<Block> plain = random_array<Block>(lanes);
+
+        const auto results = [&](const Backend& with) {
+            std::vector<AesKey> prepared(lanes);
+            std::vector<const AesKey*> pointers(lanes);
+            for (u32 i = 0; i < lanes; ++i) {
+                with.expand(keys[i], prepared[i]);
+                pointers[i] = &prepared[i / run];
+            }
+            std::vector<std::vector<Block>> out(5, plain);
+            with.encrypt(pointers.data(), out[0].data(), lanes);
+            with.decrypt(pointers.data(), out[1].data(), lanes);
+            with.cmac(pointers.data(), messages, out[2].data(), lanes);
+            with.cmac_fresh(keys.data(), messages, out[3].data(), out[4].data(), lanes);
+            return out;
+        };
+        ASSERT_EQ(results(*backend), results(oracle)) << lanes << " lanes of " << length;
+    }
+}
+
+TEST_P(EachBackend, Sha256OfAbc) {
+    const HashJob job{reinterpret_cast<const u8*>("a"), reinterpret_cast<const u8*>("bc"), 1, 2};
+    Digest digest;
+    backend->sha256(&job, &digest, 1);
+    EXPECT_EQ(digest.head, block("ba7816bf8f01cfea414140de5dae2223"));
+    EXPECT_EQ(digest.tail, block("b00361a396177a9cb410ff61f20015ad"));
+}
+
+TEST_P(EachBackend, Sha256AgreesWithOpenssl) {
+    const std::vector<u8> bytes = random_array<u8>(2000);
+    for (u32 round = 0; round < 2000; ++round) {
+        std::vector<HashJob> jobs(round % 33);
+        for (HashJob& job : jobs)
+            job = {&bytes[random.below(100)], &bytes[random.below(100)],
+                   random.below(round % 2 ? 130 : 1500), random.below(HashJob::longest_tail + 1)};
+        std::vector<Block> ours(2 * jobs.size()), theirs(2 * jobs.size());
+        backend->sha256(jobs.data(), reinterpret_cast<Digest*>(ours.data()), jobs.size());
+        oracle.sha256(jobs.data(), reinterpret_cast<Digest*>(theirs.data()), jobs.size());
+        ASSERT_EQ(ours, theirs);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Crypto, EachBackend, testing::Values("portable", "aesni", "vaes"),
+                         [](const auto& info) { return info.param; });
+
+TEST(Crypto, ComparisonsSeeEveryBit) {
+    for (u32 bit = 0; bit < 128; ++bit) {
+        Block other{};
+        other.bytes[bit / 8] = 1 << bit % 8;
+        EXPECT_NE(other, Block{});
+        EXPECT_FALSE(same_secret(&other, Block{}.bytes, sizeof other));
+    }
+}
+
+} // namespace
+} // namespace pathval

@@ -1,0 +1,56 @@
+#include "lib/opt/header.hh"
+#include "test/unit/testbed.hh"
+
+#include <gtest/gtest.h>
+
+namespace testbed {
+namespace {
+
+opt::Header& header_in(Bytes& packet) {
+    return overlay<opt::Header>(packet.data() + sizeof(Ipv4));
+}
+
+TEST(Opt, TheHeaderIsThePapersAndTwelveBytes) {
+    for (const u32 hops : {1, 2, 10, 63}) {
+        Network network("opt", {line_of(hops)});
+        EXPECT_EQ(network.role(Duty::source, "s")->overhead(), 52 + 16 * hops + 12);
+    }
+}
+
+// Under raw CBC-MAC, a router's new PVF is its OPV's first chaining value, so whoever sees both
+// sides of the router can give packet A the PVF of packet B and repair the difference in DataHash.
+TEST(Opt, TwoHeadersCannotBeSpliced) {
+    Driver driver;
+    Network network("opt", {"s r d"});
+    Options options;
+    options.payload = PayloadPolicy::never;
+    const Own<Role> router = network.role(Duty::router, "r", "s", moved(options));
+    std::vector<Bytes> before =
+        driver.pass(*network.role(Duty::source, "s"), {ip_packet(1), ip_packet(2)});
+    std::vector<Bytes> after = driver.pass(*router, before);
+    ASSERT_EQ(after.size(), 2U);
+
+    opt::Header& spliced = header_in(before[0]);
+    spliced.pvf = header_in(before[1]).pvf;
+    for (u32 i = 0; i < sizeof(Block); ++i)
+        spliced.data_hash.bytes[i] ^=
+            header_in(after[0]).pvf.bytes[i] ^ header_in(after[1]).pvf.bytes[i];
+    EXPECT_EQ(driver.run(*router, {before[0]})[0].verdict, Verdict::bad_proof);
+}
+
+TEST(Opt, ARouterRejectsEveryHopIndexButItsOwn) {
+    Driver driver;
+    Network network("opt", {"s r1 r2 d"});
+    const Own<Role> router = network.role(Duty::router, "r1", "s");
+    Bytes packet = driver.pass(*network.role(Duty::source, "s"), {ip_packet(1)})[0];
+    for (u32 hop = 0; hop <= max_hops; ++hop) {
+        header_in(packet).prefix.set_hop(hop);
+        const Verdict expected = hop == 1   ? Verdict::accepted
+                                 : hop == 2 ? Verdict::bad_proof
+                                            : Verdict::wrong_hop;
+        EXPECT_EQ(driver.run(*router, {packet})[0].verdict, expected) << hop;
+    }
+}
+
+} // namespace
+} // namespace testbed

@@ -1,0 +1,79 @@
+#include "lib/core/replay.hh"
+#include "lib/core/sender.hh"
+
+#include <gtest/gtest.h>
+#include <set>
+
+namespace pathval {
+namespace {
+
+TEST(ReplayWindow, AgreesWithASetAcrossTheWrap) {
+    Random random(1);
+    for (const u32 size : {1, 63, 64, 65, 1000, 65536}) {
+        ReplayWindow window;
+        u64 top = (u64(1) << 32) - 3 * size;
+        std::set<u64> seen{top};
+        ASSERT_TRUE(window.allocate(size));
+        window.restart(u32(top));
+        for (u32 step = 0; step < 20000; ++step) {
+            const u64 number = top - size - 2 + random.below(step % 100 ? size + 8 : 6 * size);
+            const Verdict expected = number + size <= top         ? Verdict::too_late
+                                     : seen.insert(number).second ? Verdict::accepted
+                                                                  : Verdict::replay;
+            ASSERT_EQ(window.accept(u32(number)), expected) << size << " " << step;
+            top = larger(top, number);
+        }
+    }
+}
+
+TEST(ReplayHistory, NeverAcceptsAPacketTwiceHoweverTheSourceRestarts) {
+    Random random(2);
+    ReplayHistory history;
+    ASSERT_TRUE(history.allocate(128));
+    std::vector<std::pair<u32, i64>> sent;
+    u32 sequence = 0;
+    i64 time = 0;
+    for (u32 step = 0; step < 50000; ++step) {
+        if (random.below(300) == 0)
+            ++time, sequence = step % 2 ? 0 : u32(random.next());
+        time += random.below(20) == 0;
+        sent.emplace_back(sequence++, time);
+        ASSERT_EQ(history.accept(sent.back().first, time), Verdict::accepted) << step;
+        const auto old = sent[sent.size() - 1 - random.below(smaller(step + 1, 2000U))];
+        ASSERT_NE(history.accept(old.first, old.second), Verdict::accepted) << step;
+    }
+}
+
+TEST(ReplayTable, ForgetsASessionOnlyOnceItsPacketsAreStale) {
+    const Own<ReplayTable> table(new ReplayTable(64, 1));
+    table->keep_for(2000);
+    const SessionId a{{1}}, b{{2}};
+    const u64 start = (u64(1) << 40) - 1000; // the timestamp wraps on the way
+    EXPECT_EQ(table->accept(a, 5, u32(start), start), Verdict::accepted);
+    EXPECT_EQ(table->accept(b, 5, u32(start + 2000), start + 2000), Verdict::table_full);
+    EXPECT_EQ(table->accept(a, 5, u32(start), start + 2000), Verdict::replay);
+    EXPECT_EQ(table->accept(b, 5, u32(start + 2200), start + 2200), Verdict::accepted);
+}
+
+TEST(Freshness, IsExactAtBothEndsAcrossTheWrap) {
+    const Freshness freshness;
+    const u64 now = (u64(1) << 40) + 500;
+    EXPECT_TRUE(freshness.allows(u32(now - 2000), now));
+    EXPECT_FALSE(freshness.allows(u32(now - 2001), now));
+    EXPECT_TRUE(freshness.allows(u32(now + 1000), now));
+    EXPECT_FALSE(freshness.allows(u32(now + 1001), now));
+}
+
+TEST(SequenceCounter, HidesALaggingThreadButFollowsAClockThatWasSetBack) {
+    SequenceCounter counter(~0U);
+    EXPECT_EQ(counter.take(50000, 1).sequence, ~0U);
+    const Stamp lagging = counter.take(49996, 8);
+    EXPECT_EQ(lagging.sequence, 0U);
+    EXPECT_EQ(lagging.timestamp, 50000U);
+    const Stamp stepped = counter.take(20000, 1);
+    EXPECT_EQ(stepped.sequence, 8U);
+    EXPECT_EQ(stepped.timestamp, 20000U);
+}
+
+} // namespace
+} // namespace pathval

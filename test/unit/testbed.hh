@@ -1,0 +1,149 @@
+// Roles without Click, for tests and benchmarks: plain buffers, a clock to set, a network in memory.
+#pragma once
+#include "lib/core/keyring.hh"
+#include "lib/wire/ip.hh"
+
+#include <deque>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace testbed {
+
+using namespace pathval;
+using Bytes = std::vector<u8>;
+
+inline std::string string_of(const Text& text) {
+    return {text.chars().begin(), text.chars().end()};
+}
+
+inline void check(bool succeeded, const Text& why) {
+    if (!succeeded)
+        throw std::runtime_error(string_of(why));
+}
+
+/// An IPv4 packet with `payload` bytes after its header.
+inline Bytes ip_packet(u32 payload, u8 fill = 0) {
+    Bytes bytes(sizeof(Ipv4) + payload, fill);
+    Datagram packet{};
+    packet.data = bytes.data();
+    packet.length = bytes.size();
+    write_ip_header(packet, {{10, 0, 0, 1}, 4}, {{10, 0, 9, 1}, 4}, 17);
+    return bytes;
+}
+
+struct Outcome {
+    Bytes bytes;
+    Verdict verdict;
+    u16 output;
+};
+
+class Driver : public Context {
+  public:
+    Driver() { now = 1'700'000'000'000; }
+
+    /// Gives packets to a role in full bursts, then flushes it unless told not to.
+    std::vector<Outcome> run(Role& role, const std::vector<Bytes>& packets, u16 input = 0,
+                             bool flush = true) {
+        std::vector<Datagram> lent;
+        lent.reserve(packets.size());
+        for (const Bytes& packet : packets)
+            lent.emplace_back(lend(packet)).input = input;
+        for (u32 at = 0; at < lent.size(); at += max_burst) {
+            const Burst burst(&lent[at], smaller<u32>(max_burst, lent.size() - at));
+            role.process(burst, *this);
+            release(burst);
+        }
+        if (flush)
+            role.flush(*this);
+        return std::move(_outcomes);
+    }
+
+    /// The same, keeping only what leaves on output 0.
+    std::vector<Bytes> pass(Role& role, const std::vector<Bytes>& packets) {
+        std::vector<Bytes> passed;
+        for (Outcome& outcome : run(role, packets))
+            if (outcome.verdict == Verdict::accepted && outcome.output == 0)
+                passed.push_back(std::move(outcome.bytes));
+        return passed;
+    }
+
+    /// A packet in a buffer that lasts as long as this, with room for any header ahead.
+    Datagram lend(const Bytes& bytes) {
+        Bytes& buffer = _buffers.emplace_back(max_header_size + bytes.size());
+        Datagram packet{};
+        packet.data = buffer.data() + max_header_size;
+        packet.length = bytes.size();
+        std::copy(bytes.begin(), bytes.end(), packet.data);
+        return packet;
+    }
+
+    bool reserve(Datagram& packet, u32) override {
+        return packet.require(!out_of_memory, Verdict::no_memory);
+    }
+    void release(Burst packets) override {
+        for (const Datagram& p : packets)
+            if (p.verdict != Verdict::held)
+                _outcomes.push_back({{p.data, p.data + p.length}, p.verdict, p.output});
+    }
+    bool create(Datagram& packet, u32 length) override {
+        packet = lend(Bytes(length));
+        return !out_of_memory;
+    }
+    bool duplicate(const Datagram& packet, Datagram& copy) override {
+        copy = lend({packet.data, packet.data + packet.length});
+        return !out_of_memory;
+    }
+    void send(Datagram& packet) override { release({&packet, 1}); }
+
+    bool out_of_memory = false;
+
+  private:
+    std::deque<Bytes> _buffers;
+    std::vector<Outcome> _outcomes;
+};
+
+class Network {
+  public:
+    Network(const std::string& scheme, const std::vector<std::string>& paths, Tuning tuning = {})
+        : _tuning(tuning) {
+        Own<Authority> authority(new Authority);
+        const u64 seed = 1;
+        Text why;
+        for (const std::string& path : paths)
+            check(authority->topology().add_path(path.c_str(), {}, true, why), why);
+        check(authority->create(scheme.c_str(), &seed, why), why);
+        keyring = Keyring::of_network(moved(authority), tuning, why);
+        check(bool(keyring), why);
+    }
+
+    /// The node's role. A receiver's one input comes from `previous`.
+    Own<Role> role(Duty duty, const std::string& node, const std::string& previous = "",
+                   Options options = {}) {
+        Text why;
+        const NodeId id = keyring->topology().require_node(node.c_str(), why);
+        const NodeKeys* const keys = keyring->keys_of(id, why);
+        check(keys && options.from.push(keyring->topology().id_of(previous.c_str())), why);
+        const Scheme& scheme = keyring->scheme();
+        Own<Role> made = scheme.make({scheme, duty, *keys, _tuning, options, _states[id], why});
+        check(bool(made), why);
+        return made;
+    }
+
+    Own<Keyring> keyring;
+
+  private:
+    Tuning _tuning;
+    std::map<NodeId, NodeState> _states;
+};
+
+/// "s r1 ... d", with this many hops.
+inline std::string line_of(u32 hops) {
+    std::string path = "s";
+    for (u32 i = 1; i < hops; ++i)
+        path += " r" + std::to_string(i);
+    return path + " d";
+}
+
+} // namespace testbed

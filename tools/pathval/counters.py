@@ -1,0 +1,68 @@
+"""Running a configuration to its end, and reading the elements' handlers."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathval.engines import Engine
+
+MARK = "@@"
+COUNTERS = ("count", "drops", "held", "drop_details")
+
+
+class EngineError(Exception):
+    """The engine refused the configuration, or failed while running it."""
+
+
+def print_handlers(handlers: Iterable[str]) -> list[str]:
+    """DriverManager instructions whose output Readings can parse."""
+    return [f'print "{MARK}{handler}", print {handler}' for handler in handlers]
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Handlers' values by name, and what the engine logged."""
+
+    values: Mapping[str, str]
+    log: str
+
+    def __getitem__(self, handler: str) -> int:
+        return int(self.values[handler])
+
+    def table(self, handler: str) -> dict[str, int]:
+        """A handler whose lines are a count, a tab and a name."""
+        rows = (line.split("\t") for line in self.values[handler].splitlines())
+        return {name: int(count) for count, name in rows}
+
+    def rejections(self) -> dict[tuple[str, str], int]:
+        """Packets rejected, by element and reason."""
+        return {
+            (handler.removesuffix(".drop_details"), reason): count
+            for handler in self.values
+            if handler.endswith(".drop_details")
+            for reason, count in self.table(handler).items()
+        }
+
+
+def run(
+    engine: Engine,
+    graph: str,
+    elements: Iterable[str],
+    *,
+    steps: Sequence[str] = ("pause", "write net.flush"),
+    handlers: Iterable[str] = (),
+    arguments: Sequence[str] = (),
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Readings:
+    """Runs `graph` through `steps`, then reads the counters of `elements` and the `handlers`."""
+    wanted = [*(f"{element}.{counter}" for element in elements for counter in COUNTERS), *handlers]
+    script = ", ".join([*steps, *print_handlers(wanted), "stop"])
+    config = f'require(package "pathval");\n{graph}\nDriverManager({script});'
+    result = engine.run(["-e", config, *arguments], cwd=cwd, env=env)
+    if result.returncode != 0:
+        raise EngineError(result.stderr.strip() or f"{engine.name} exited with {result.returncode}")
+    _, *parts = re.split(rf"^{MARK}(.*)\n", result.stdout, flags=re.MULTILINE)
+    values = dict(zip(parts[::2], (value.strip("\n") for value in parts[1::2]), strict=True))
+    return Readings(values, result.stderr)
