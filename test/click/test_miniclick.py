@@ -10,8 +10,8 @@ import pytest
 
 from pathval.engines import find_engines
 
-UDP = "UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 2, CHECKSUM true)"
-IPV4 = bytes.fromhex("4500001f00000000fa11a3cc0a0000010a00090100010002000b1e71616263")
+UDP = "UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 2)"
+IPV4 = bytes.fromhex("4500001f00000000fa11a3cc0a0000010a00090100010002000b0000616263")
 IPV6 = bytes.fromhex("6000000000003b40") + bytes(range(32))
 MACS = bytes(range(12))
 ETHER, RAW, COOKED = 1, 101, 113
@@ -80,13 +80,11 @@ def packets(engine, tmp_path):
         (source("a // ) ,\n"), b"a"),
         (source(r""" "a, )\n\101\x42\<43>"'\n "'b """), b'a, )\nABC\\n "b'),
         (source(r"\<61 /* > */ 6 2>"), b"ab"),
-        ("define($A x, $B ${A}y); " + source("$B'$A'\"$A\"${C-z$A}$C"), b"xy$Axzx$C"),
+        ("define($A x, $B ${A}y); " + source("$B'$A'\"$A\"$C"), b"xy$Ax$C"),
         ('define($A "x y"); ' + source('"<$A>"'), b'<"x y">'),
         (source("$LATE") + " -> n :: Null; define($LATE z); n", b"z"),
         ("elementclass S { $d | " + source("$d") + " -> output } S(q)", b"q"),
-        ("elementclass S Strip; " + source() + " -> S(1)", b"bc"),
-        (source() + " -> { $n, AT $at | input -> StoreData($at, $n) -> output }(z, AT 1)", b"azc"),
-        (source() + " -> { __REST__ $r | input -> StoreData($r) -> output }(0, y)", b"ybc"),
+        (source() + " -> { $n, $at | input -> StoreData($at, $n) -> output }(z, 1)", b"azc"),
         (source() + " -> { $n | input -> { input -> Strip($n) -> output } -> output }(2)", b"c"),
         (source() + " -> { input -> output }", b"abc"),
         (source() + " -> [1] c :: { input [1] -> output; input -> Discard }; Idle -> c", b"abc"),
@@ -102,8 +100,6 @@ def packets(engine, tmp_path):
             + " -> { $N | input -> S -> output }(2)",
             b"bc",
         ),
-        ("a, b :: Strip(1); " + source() + " -> a -> b", b"c"),
-        (source() + ", Idle, Idle -> Null", b"abc"),
         (source() + " -> Strip(0, LENGTH 1, LENGTH 0x2, )", b"c"),
     ],
 )
@@ -112,10 +108,11 @@ def test_language(packets, chain, expected):
 
 
 def test_names_of_anonymous_elements_and_components(engine):
-    config = """elementclass X { input -> Null -> { input -> n :: Null -> output } -> output }
-                Idle -> X -> x :: X -> Null -> Discard"""
-    names = run(engine, config, "-q", "-h", "Null.name").stdout.split()[1::2]
-    assert names == ["Null@4", "X@2/Null@1", "X@2/@2/n", "x/Null@1", "x/@2/n"]
+    config = """elementclass X { input -> c :: Counter -> { input -> Counter -> output }
+                                 -> output }
+                Idle -> X -> x :: X -> Counter -> Discard"""
+    for name in ("X@2/c", "x/c", "x/@2/Counter@1", "Counter@4"):
+        assert run(engine, config, "-q", "-h", f"{name}.count").stdout == "0\n"
 
 
 def test_command_line(engine, tmp_path):
@@ -147,8 +144,6 @@ def test_command_line(engine, tmp_path):
         ),
         ("Idle -> Strip(x) -> Idle", "LENGTH: invalid number"),
         ("Idle -> Strip(4294967296) -> Idle", "LENGTH: out of range, bound 4294967295"),
-        ("Idle -> Strip(1, FOO 2) -> Idle", "FOO: unknown argument"),
-        ("Idle -> Truncate(1, 2) -> Idle", "too many arguments"),
         ("InfiniteSource(STOP maybe) -> Idle", "STOP: parse error"),
         ("FromDump(absent.pcap) -> Discard", "absent.pcap: No such file"),
         ("DriverManager; DriverManager", "more than one driver script"),
@@ -167,12 +162,12 @@ def test_configuration_errors(engine, config, message):
         ("RatedSource(abc, LENGTH 2, RATE 1000, LIMIT 3, STOP true)", [b"ab"] * 3),
         (source(limit=0), []),
         (f"{source()} -> {UDP}", [IPV4]),
-        (f"{source()} -> EtherEncap(0x0800, 6:7:8:9:a:b, 0-1-2-3-4-5)", [MACS + b"\x08\0abc"]),
+        (f"{source()} -> EtherEncap(0x0800, 6:7:8:9:a:b, 0:1:2:3:4:5)", [MACS + b"\x08\0abc"]),
         (f"{source()} -> Truncate(2) -> Truncate(5)", [b"ab"]),
         (f"{source()} -> StoreData(1, xy) -> StoreData(3, z)", [b"axy"]),
         (f"{source()} -> {UDP} -> Strip(24) -> StripToNetworkHeader", [IPV4]),
         (f"{source(literal(b'12' + IPV4))} -> MarkIPHeader(2) -> StripToNetworkHeader", [IPV4]),
-        (f"{source(literal(b'12' + IPV4 + b'pad'))} -> CheckIPHeader(OFFSET 2)", [b"12" + IPV4]),
+        (f"{source(literal(IPV4 + b'pad'))} -> CheckIPHeader", [IPV4]),
         (f"{source(literal(IPV4[:-1]))} -> CheckIPHeader", []),
         (f"{source()} -> {UDP} -> StoreData(8, x) -> CheckIPHeader(CHECKSUM true)", []),
         (f"{source()} -> {UDP} -> DecIPTTL", [IPV4[:8] + b"\xf9\x11\xa4" + IPV4[11:]]),
@@ -195,9 +190,9 @@ def test_packet_contents(packets, chain, expected):
         ("RandomSample(DROP 1)", [0, 6]),
         ("Classifier(0/45 9/11, -)", [6, 0]),
         ("Classifier(0/45 9/06, -)", [0, 6]),
-        ("Classifier(0/60%f0, 0/4?)", [0, 6]),
-        ("Classifier(!0/45, 30/6300)", [0, 0]),
-        ("StaticIPLookup(10/8 0, 10.0.9.0/255.255.255.0 10.1.1.1 1)", [0, 6]),
+        ("Classifier(0/60%f0, 0/4f%f0)", [0, 6]),
+        ("Classifier(0/46, 30/6300)", [0, 0]),
+        ("StaticIPLookup(10.0.0.0/8 0, 10.0.9.0/24 1)", [0, 6]),
         ("StaticIPLookup(0.0.0.0/0 0, 10.0.9.2 1)", [6, 0]),
         ("StaticIPLookup(11.0.0.0/8 0, 12.0.0.0/8 1)", [0, 0]),
         ("StoreData(0, x) -> CheckIPHeader", [0, 6]),
@@ -217,13 +212,10 @@ def test_random_sample_keeps_its_share(engine):
 
 
 def test_print(engine):
-    config = f"""{source("abcdefghij")} -> Print -> Print(a, 5) -> Print(b, CONTENTS ASCII)
-                 -> Print(c, CONTENTS NONE) -> Print(d, ACTIVE false) -> Discard"""
-    assert run(engine, config).stderr.splitlines()[-4:] == [
+    config = f"""{source("abcdefghij")} -> Print -> Print(a, 5) -> Discard"""
+    assert run(engine, config).stderr.splitlines()[-2:] == [
         "  10 | 61626364 65666768 696a",
         "a:   10 | 61626364 65",
-        "b:   10 |  abcdefgh ij",
-        "c:   10",
     ]
 
 
@@ -231,12 +223,12 @@ def test_print(engine):
     ("script", "output"),
     [
         ("pause, print c.count, print s.count, print c.byte_count", "3 3 9"),
-        ('print c.count, wait_stop, print "n=$(c.count);", print $(c.count)', "0 n=3; 3"),
-        ("pause, write c.reset, write s.reset, pause, print c.count", "3"),
+        ('print c.count, pause, print "n=$(c.count);", print $(c.count)', "0 n=3; 3"),
+        ("pause, write s.reset, pause, print c.count", "6"),
+        ("wait 1h, print c.count", "3"),
         ("pause, write w.switch -1, write s.reset, pause, print c.count", "3"),
         ("pause, write t.active true, pause, print c.count, print t.active", "5 true"),
         ("write t.active true, pause 2, print c.count", "5"),
-        ("wait 2h, print c.count", "3"),
         ("printn c.count, print '$(c.count)', stop, print c.count", "0$(c.count)"),
     ],
 )
@@ -248,10 +240,8 @@ def test_driver_manager(engine, script, output):
 
 
 def test_timers_fire_while_a_source_is_busy(engine):
-    config = "InfiniteSource -> c :: Counter -> Discard; Script(wait 50ms, read c.count, stop)"
-    label, count = run(engine, config).stderr.split()[-2:]
-    assert label == "c.count:"
-    assert int(count) > 0
+    config = "InfiniteSource -> c :: Counter -> Discard; DriverManager(wait 50ms, print c.count)"
+    assert int(run(engine, config).stdout) > 0
 
 
 def test_rated_source_takes_its_time(engine):
@@ -262,21 +252,19 @@ def test_rated_source_takes_its_time(engine):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_runs_the_rest_of_the_script(engine, number):
-    script = 'DriverManager(wait 10ms, read i.name, pause, wait 60, print "done")'
-    command = [engine.program, "-e", f"i :: Idle; {script}", "-h", "i.name"]
+    script = 'DriverManager(wait 10ms, print "ready", pause, wait 60, print "done")'
+    command = [engine.program, "-e", f"Idle -> c :: Counter -> Idle; {script}", "-h", "c.count"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stderr.readline()
+        process.stdout.readline()
         process.send_signal(number)
-        assert process.communicate(timeout=20)[0] == b"done\ni\n"
+        assert process.communicate(timeout=20)[0] == b"done\n0\n"
     assert process.returncode == 0
 
 
 @pytest.mark.parametrize(("order", "nano"), [("<", False), (">", False), ("<", True), (">", True)])
 def test_capture_formats(engine, tmp_path, order, nano):
     (tmp_path / "in.pcap").write_bytes(pcap([b"first", b"second"], order=order, nano=nano))
-    config = "f :: FromDump(in.pcap, STOP true) -> Truncate(5) -> t :: ToDump(out.pcap, SNAPLEN 4)"
-    result = run(engine, config, "-h", "f.count", "-h", "t.count")
-    assert result.stdout.split()[1::2] == ["2", "2"]
+    run(engine, "FromDump(in.pcap, STOP true) -> Truncate(5) -> ToDump(out.pcap, SNAPLEN 4)")
     assert records(tmp_path / "out.pcap") == [(7000005000, 5, b"firs"), (7000005000, 6, b"seco")]
 
 
@@ -304,20 +292,12 @@ def test_captured_packets_have_no_headroom(engine, tmp_path):
 
 def test_captures_through_a_fifo(engine):
     os.mkfifo("link")
-    sender = f"{source(limit=20000)} -> ToDump(link, UNBUFFERED true)"
+    sender = f"{source(limit=20000)} -> ToDump(link)"
     with subprocess.Popen([engine.program, "-e", sender]):
         result = run(
             engine, "FromDump(link, STOP true) -> c :: Counter -> Discard", "-h", "c.count"
         )
     assert result.stdout == "20000\n"
-
-
-def test_timers_fire_while_a_fifo_is_silent(miniclick):
-    os.mkfifo("link")
-    with open("link", "r+b", buffering=0) as link:
-        link.write(pcap([b"abc", b"def"])[:-1])
-        config = "f :: FromDump(link) -> Discard; DriverManager(wait 0.2, print f.count)"
-        assert run(miniclick, config).stdout == "1\n"
 
 
 @pytest.mark.parametrize("option", ["--help", "--version"])
@@ -339,16 +319,33 @@ def test_crlf_and_byte_order_mark(miniclick, tmp_path):
         ("Idle -> Queue -> Discard", "Queue"),
         ("d :: FromDevice(eth0)", "FromDevice"),
         ("Idle => Discard", "'=>'"),
-        ("Idle [0, 1] -> Discard", "a list of ports"),
+        ("Idle [0, 1] -> Discard", "a list of elements or ports"),
+        ("Idle, Idle -> Discard", "a list of elements or ports"),
+        ("a, b :: Idle", "a list of elements or ports"),
+        ("elementclass X Null", "a second name for a class"),
+        ("elementclass X { AT $a | Idle }", "the keyword parameter AT"),
+        ("elementclass X { $a, __REST__ $r | Idle }", "the keyword parameter __REST__"),
+        ("elementclass X { define($A 1) }", "'define' inside a compound"),
+        ("Idle -> Strip(${N-1}) -> Discard", "'${N-1}'"),
         ("Idle -> (input -> output) -> Discard", "an element group in parentheses"),
         ("elementclass X { Idle || $a | Idle }", "'||'"),
         ("elementclass X { -> Null -> }", "leaving out 'input' or 'output'"),
         ("require(library x.click)", "require(library x.click)"),
-        ("InfiniteSource(END_CALL stop) -> Discard", "END_CALL"),
-        ("FromDump(a.pcap, TIMING true) -> Discard", "TIMING"),
+        ("InfiniteSource(END_CALL stop) -> Discard", "'END_CALL stop'"),
+        ("FromDump(a.pcap, TIMING true) -> Discard", "'TIMING true'"),
         ("Idle -> ToDump(a.pcap, ENCAP FDDI)", "ENCAP FDDI"),
-        ("Script(goto end)", "'goto'"),
-        ("Script(print $(add $(c.count) 2))", "'$(add ...)'"),
+        ("Idle -> CheckIPHeader(14) -> Discard", "the argument '14'"),
+        ("Idle -> Print(CONTENTS ASCII) -> Discard", "'CONTENTS ASCII'"),
+        ("Idle -> RandomSample(SAMPLE 0.5) -> Discard", "'SAMPLE 0.5'"),
+        ("Idle -> Classifier(!0/45) -> Discard", "'OFFSET/HEX[%MASK]'"),
+        ("Idle -> Classifier(0/4?) -> Discard", "'OFFSET/HEX[%MASK]'"),
+        ("Idle -> StaticIPLookup(10.0.0.0/8 10.1.1.1 0) -> Discard", "'A.B.C.D/BITS OUTPUT'"),
+        ("Idle -> EtherEncap(1, 0-1-2-3-4-5, 0:1:2:3:4:5) -> Discard", "02:00:00:00:00:01"),
+        ("Script(stop)", "Script"),
+        ("DriverManager(goto end)", "'goto end'"),
+        ("DriverManager(read c.count)", "'read c.count'"),
+        ("DriverManager(wait 2h)", "'wait 2h'"),
+        ("DriverManager(print $(add $(c.count) 2))", "'print $(add $(c.count) 2)'"),
     ],
 )
 def test_needs_click(miniclick, tmp_path, config, feature):
@@ -357,6 +354,15 @@ def test_needs_click(miniclick, tmp_path, config, feature):
     assert result.returncode == 1
     assert result.stderr.startswith("a.click:2: ")
     assert f"{feature} needs Click" in result.stderr
+
+
+def test_handlers_and_options_that_need_click(miniclick):
+    config = "Idle -> c :: Counter -> Idle;\nDriverManager(print c.rate)"
+    assert "config:2: 'c.rate' needs Click" in miniclick.run(["-e", config]).stderr
+    for arguments in (["-h", "c.name"], ["-h", "c*.count"], ["-j", "2"], ["--threads=2"]):
+        result = miniclick.run(["-qe", config, *arguments])
+        assert result.returncode == 1
+        assert "needs Click" in result.stderr
 
 
 def tower(step, height, base="Idle"):

@@ -131,11 +131,6 @@ Args::Args(Vector<String>& conf, const Element* context, ErrorHandler* errh)
     }
 }
 
-Args::~Args() {
-    for (Assignment* assignment : _assignments)
-        delete assignment;
-}
-
 Vector<String> Args::take(const char* keyword, int flags) {
     _keyword = keyword;
     _read_status = false;
@@ -161,35 +156,16 @@ Vector<String> Args::take(const char* keyword, int flags) {
     return values;
 }
 
-Args& Args::needs_click(const char* keywords) {
-    for (String rest = keywords; rest;) {
-        String keyword = cp_shift_spacevec(rest);
-        bool given = !take(keyword.c_str(), 0).empty();
-        _keyword = String();
-        if (given)
-            error("%s needs Click", keyword.c_str());
-    }
-    return *this;
-}
-
 int Args::complete() {
-    bool surplus = false;
     for (const Argument& argument : _arguments) {
-        if (argument.state != Argument::unread)
-            continue;
         _keyword = argument.keyword;
-        if (_keyword)
-            error("unknown argument");
-        else
-            surplus = true;
+        if (argument.state == Argument::unread)
+            error(_keyword ? "unknown argument" : "too many arguments");
     }
-    _keyword = String();
-    if (surplus)
-        error("too many arguments");
     if (_nerrors)
         return -EINVAL;
-    for (Assignment* assignment : _assignments)
-        assignment->commit();
+    for (const auto& assign : _assignments)
+        assign();
     return 0;
 }
 

@@ -1,12 +1,18 @@
+// The main loop, and the queue of pending timers.
 #include "driver.hh"
 #include <click/timer.hh>
+#include <algorithm>
 #include <csignal>
 
-namespace miniclick {
+using namespace miniclick;
+
 namespace {
 
 /// A signal that arrives just before a sleep is noticed after at most this long.
 constexpr int longest_sleep_msec = 100;
+
+/// Sorted by expiry; timers that expire together fire in the order they were scheduled.
+Vector<Timer*> pending;
 
 volatile sig_atomic_t interrupted = 0;
 
@@ -22,20 +28,38 @@ void catch_signals() {
 
 } // namespace
 
-Driver& Driver::get() {
-    static Driver driver;
-    return driver;
+void Timer::schedule_after(const Timestamp& delay) {
+    assert(_initialized);
+    unschedule();
+    _expiry = Timestamp::now_steady() + delay;
+    _scheduled = true;
+    auto is_later = [&](const Timer* other) { return _expiry < other->_expiry; };
+    pending.insert(std::find_if(pending.begin(), pending.end(), is_later), this);
 }
 
-bool Driver::set_manager(StopManager* manager) {
-    if (!_manager)
-        _manager = manager;
-    return _manager == manager;
+void Timer::unschedule() {
+    if (_scheduled)
+        pending.erase(std::find(pending.begin(), pending.end(), this));
+    _scheduled = false;
+}
+
+Timestamp Timer::run_due(Timestamp limit) {
+    if (pending.empty())
+        return limit;
+    Timestamp now = Timestamp::now_steady();
+    if (now < pending[0]->_expiry)
+        return std::min(limit, pending[0]->_expiry - now);
+    while (!pending.empty() && !(now < pending[0]->_expiry)) {
+        Timer* timer = pending[0];
+        timer->unschedule();
+        timer->_element->run_timer(timer);
+    }
+    return {};
 }
 
 bool Driver::keep_running() {
     for (; _stop_requests > 0 || interrupted; --_stop_requests)
-        if (!_manager || !_manager->on_stop())
+        if (!on_stop || !on_stop())
             return false;
     return true;
 }
@@ -58,5 +82,3 @@ void Driver::run() {
         }
     }
 }
-
-} // namespace miniclick

@@ -1,6 +1,7 @@
 // The main loop, and the rules for leaving it.
 #pragma once
 #include <click/vector.hh>
+#include <functional>
 
 namespace miniclick {
 
@@ -11,31 +12,24 @@ struct Task {
     bool runnable = false;
 };
 
-/// Takes over the requests to stop.
-struct StopManager {
-    virtual ~StopManager() = default;
-    /// Handles one request, and says whether the driver should go on.
-    virtual bool on_stop() = 0;
-};
-
 class Driver {
   public:
-    static Driver& get();
-
     void add_task(Task* task) { _tasks.push_back(task); }
-    /// False if there is a manager already.
-    bool set_manager(StopManager* manager);
     /// Without a manager, the first request ends the run.
     void request_stop() { ++_stop_requests; }
     /// Runs tasks and timers until stopped. SIGINT and SIGTERM count as endless requests to stop.
     void run();
 
+    /// A manager's way to take over each request to stop. It says whether the driver should go on.
+    std::function<bool()> on_stop;
+
   private:
     bool keep_running();
 
     Vector<Task*> _tasks;
-    StopManager* _manager = nullptr;
     int _stop_requests = 0;
 };
+
+inline Driver driver;
 
 } // namespace miniclick

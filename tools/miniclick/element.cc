@@ -1,14 +1,8 @@
 // What every element inherits.
 #include <click/args.hh>
-#include <random>
 
 int Element::configure(Vector<String>& conf, ErrorHandler* errh) {
     return Args(conf, this, errh).complete();
-}
-
-void Element::push(int, Packet* packet) {
-    if (Packet* result = simple_action(packet))
-        checked_output_push(0, result);
 }
 
 void Element::checked_output_push(int port, Packet* packet) const {
@@ -18,40 +12,13 @@ void Element::checked_output_push(int port, Packet* packet) const {
         packet->kill();
 }
 
-Handler& Element::handler_named(const String& name) {
-    for (Handler& handler : _handlers)
-        if (handler.name == name)
-            return handler;
-    return _handlers.emplace_back(Handler{name, this});
+void Element::add_read_handler(const String& name, ReadCallback callback, intptr_t data) {
+    _handlers[name].read = [=] { return callback(this, reinterpret_cast<void*>(data)); };
 }
 
-void Element::add_read_handler(const String& name, ReadHandlerCallback reader, const void* data,
-                               uint32_t flags) {
-    Handler& handler = handler_named(name);
-    handler.reader = reader;
-    handler.read_data = const_cast<void*>(data);
-    handler.flags |= flags;
-}
-
-void Element::add_write_handler(const String& name, WriteHandlerCallback writer, const void* data,
-                                uint32_t flags) {
-    Handler& handler = handler_named(name);
-    handler.writer = writer;
-    handler.write_data = const_cast<void*>(data);
-    handler.flags |= flags;
-}
-
-void Element::add_read_handler(const String& name, ReadHandlerCallback reader, int data,
-                               uint32_t flags) {
-    add_read_handler(name, reader, reinterpret_cast<void*>(intptr_t{data}), flags);
-}
-
-void Element::add_write_handler(const String& name, WriteHandlerCallback writer, int data,
-                                uint32_t flags) {
-    add_write_handler(name, writer, reinterpret_cast<void*>(intptr_t{data}), flags);
-}
-
-uint32_t click_random() {
-    static std::mt19937 generator{std::random_device()()};
-    return generator() & CLICK_RAND_MAX;
+void Element::add_write_handler(const String& name, WriteCallback callback, intptr_t data,
+                                uint32_t) {
+    _handlers[name].write = [=](const String& text, ErrorHandler* errh) {
+        return callback(text, this, reinterpret_cast<void*>(data), errh);
+    };
 }

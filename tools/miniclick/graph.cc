@@ -30,7 +30,12 @@ class Flattener {
     explicit Flattener(String file) : _file(std::move(file)) {}
 
     Graph flatten(const Scope& top, Variables variables) {
-        instantiate({&top, nullptr, std::move(variables)}, "", {}, 0);
+        Environment globals{&top, nullptr, std::move(variables)};
+        for (const auto& [variable, value, line] : top.definitions) {
+            _line = line;
+            globals.variables.emplace(variable, expand(value, globals));
+        }
+        instantiate(globals, "", {}, 0);
         check_tunnels();
         for (const auto& [from, targets] : _links)
             if (from.element >= 0)
@@ -55,6 +60,8 @@ class Flattener {
     String expand(const String& text, const Environment& environment) {
         spend(text.length());
         return substitute(text, [&](const String& name) -> std::optional<String> {
+            if (name[0] != '(' && !std::all_of(name.begin(), name.end(), is_word))
+                fail("'${" + name + "}' needs Click");
             for (const Environment* e = &environment; e; e = e->outer) {
                 if (auto found = e->variables.find(name); found != e->variables.end()) {
                     spend(found->second.length());
@@ -69,34 +76,15 @@ class Flattener {
     Variables bind(const Declaration& element, const String& config) {
         Vector<String> arguments;
         cp_argvec(config, arguments);
+        const Vector<String>& parameters = element.type.body->parameters;
+        if (arguments.size() != parameters.size())
+            fail("no match for '" + element.name + " :: " + element.type.name + "': it takes " +
+                 String(parameters.size()) + " argument(s)");
         Variables bound;
-        auto mismatch = [&](const String& cause) {
-            fail("no match for '" + element.name + " :: " + element.type.name + "': " + cause);
-        };
-        for (const auto& [keyword, variable] : element.type.body->parameters) {
-            spend(item_cost + variable.length() + config.length() + arguments.size() * item_cost);
-            Vector<String> rest;
-            std::optional<String> value;
-            if (keyword == "__REST__")
-                value = "";
-            for (const String& argument : arguments) {
-                String tail = argument;
-                if (keyword == "__REST__")
-                    *value += *value ? ", " + argument : argument;
-                else if (!keyword && !value)
-                    value = argument;
-                else if (keyword && cp_shift_spacevec(tail) == keyword)
-                    value = tail;
-                else
-                    rest.push_back(argument);
-            }
-            if (!value)
-                mismatch(keyword ? "missing " + keyword + " parameter" : "too few arguments");
-            bound[variable] = *value;
-            arguments = rest;
+        for (int i = 0; i < parameters.size(); ++i) {
+            spend(item_cost + parameters[i].length());
+            bound[parameters[i]] = arguments[i];
         }
-        if (!arguments.empty())
-            mismatch("too many arguments");
         return bound;
     }
 
@@ -111,18 +99,15 @@ class Flattener {
         _tunnels.push_back({name, "input", _line});
         _tunnels.push_back({name, "output", _line});
         Ends tunnels{1 - _tunnels.size(), -_tunnels.size()};
-        instantiate(std::move(inner), name + '/',
-                    {{tunnels.in, tunnels.in}, {tunnels.out, tunnels.out}}, depth);
+        instantiate(inner, name + '/', {{tunnels.in, tunnels.in}, {tunnels.out, tunnels.out}},
+                    depth);
         return tunnels;
     }
 
     /// `ends` starts with those of a compound's input and output.
-    void instantiate(Environment environment, const String& prefix, Vector<Ends> ends, int depth) {
+    void instantiate(const Environment& environment, const String& prefix, Vector<Ends> ends,
+                     int depth) {
         const Scope& scope = *environment.scope;
-        for (const auto& [variable, value] : scope.definitions) {
-            spend(item_cost + variable.length());
-            environment.variables.emplace(variable, expand(value, environment));
-        }
         int first = ends.size();
         ends.resize(scope.elements.size());
         // As in Click, a scope's own elements come before those of its compounds.

@@ -1,6 +1,7 @@
 // From the text of a configuration to a flat graph. Nothing here touches a file or configures
 // an element.
 #pragma once
+#include <click/config.h>
 #include <click/string.hh>
 #include <click/vector.hh>
 #include <map>
@@ -36,6 +37,9 @@ struct ConfigError : std::runtime_error {
     ConfigError(const String& file, int line, const String& cause)
         : runtime_error((file + ':' + String(line) + ": " + cause).c_str()) {}
 };
+
+/// Null if EXPORT_ELEMENT has made no such class known.
+Factory find_class(const String& name);
 
 /// `overrides` replace top-level definitions. Throws ConfigError at the first error.
 Graph read_graph(const String& text, const String& file, const Variables& overrides = {});

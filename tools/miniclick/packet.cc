@@ -10,12 +10,10 @@ constexpr uint32_t pooled_buffer_size = 2048;
 /// A packet that must be copied in order to grow gets this much room to spare.
 constexpr uint64_t spare_room = 128;
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-#define MINICLICK_SANITIZED
+#ifndef __has_feature
+#define __has_feature(feature) 0
 #endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(MINICLICK_SANITIZED)
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 constexpr size_t pool_capacity = 0; // Reuse would hide every use after free.
 #else
 constexpr size_t pool_capacity = 1024;
@@ -39,13 +37,11 @@ class Pool {
 
 Pool packets, buffers;
 
-/// Click's warning, which tells that a graph leaves too little room in its packets.
-void report_expensive(const char* operation, uint32_t room, uint32_t wanted) {
-    static int reports_left = 5;
-    if (room < wanted && reports_left > 0) {
-        --reports_left;
-        click_chatter("expensive Packet::%s; have %u wanted %u", operation, room, wanted);
-    }
+/// What pull() or take() can remove from a packet of this length.
+uint32_t removable(const char* operation, uint32_t bytes, uint32_t length) {
+    if (bytes > length)
+        click_chatter("Packet::%s %u > length %u", operation, bytes, length);
+    return std::min(bytes, length);
 }
 
 } // namespace
@@ -102,8 +98,8 @@ void Packet::kill() {
     packets.put(this);
 }
 
-WritablePacket* Packet::move_to_new_buffer(uint64_t more_headroom, uint64_t more_tailroom) {
-    Buffer* fresh = allocate(more_headroom + _buffer->size + more_tailroom);
+WritablePacket* Packet::move_to_new_buffer(uint64_t more_headroom) {
+    Buffer* fresh = allocate(more_headroom + _buffer->size);
     if (!fresh) {
         kill();
         return nullptr;
@@ -121,14 +117,17 @@ WritablePacket* Packet::move_to_new_buffer(uint64_t more_headroom, uint64_t more
 }
 
 WritablePacket* Packet::uniqueify() {
-    return shared() ? move_to_new_buffer(0, 0) : static_cast<WritablePacket*>(this);
+    return shared() ? move_to_new_buffer(0) : static_cast<WritablePacket*>(this);
 }
 
 WritablePacket* Packet::push(uint32_t bytes) {
     if (shared() || headroom() < bytes) {
-        report_expensive("push", headroom(), bytes);
+        if (static int reports = 0; headroom() < bytes && reports < 5) {
+            ++reports;
+            click_chatter("expensive Packet::push; have %u wanted %u", headroom(), bytes);
+        }
         // A multiple of four keeps the data aligned as it was.
-        if (!move_to_new_buffer((bytes + spare_room) / 4 * 4, 0))
+        if (!move_to_new_buffer((bytes + spare_room) / 4 * 4))
             return nullptr;
     }
     _data -= bytes;
@@ -136,29 +135,12 @@ WritablePacket* Packet::push(uint32_t bytes) {
     return static_cast<WritablePacket*>(this);
 }
 
-WritablePacket* Packet::put(uint32_t bytes) {
-    if (shared() || tailroom() < bytes) {
-        report_expensive("put", tailroom(), bytes);
-        if (!move_to_new_buffer(0, bytes + spare_room))
-            return nullptr;
-    }
-    _length += bytes;
-    return static_cast<WritablePacket*>(this);
-}
-
 void Packet::pull(uint32_t bytes) {
-    if (bytes > _length) {
-        click_chatter("Packet::pull %u > length %u", bytes, _length);
-        bytes = _length;
-    }
+    bytes = removable("pull", bytes, _length);
     _data += bytes;
     _length -= bytes;
 }
 
 void Packet::take(uint32_t bytes) {
-    if (bytes > _length) {
-        click_chatter("Packet::take %u > length %u", bytes, _length);
-        bytes = _length;
-    }
-    _length -= bytes;
+    _length -= removable("take", bytes, _length);
 }

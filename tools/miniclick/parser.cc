@@ -1,7 +1,6 @@
 // A recursive-descent parser for the part of click(5) that miniclick runs.
 #include "parser.hh"
 #include "lexer.hh"
-#include "registry.hh"
 #include "text.hh"
 #include <click/args.hh>
 #include <algorithm>
@@ -25,11 +24,6 @@ class Parser {
     }
 
   private:
-    /// An element with the ports written on either side of it.
-    struct Use {
-        int input, element, output;
-    };
-
     const Token& peek(int ahead = 0) const {
         return _tokens[std::min(_next + ahead, _tokens.size() - 1)];
     }
@@ -53,8 +47,11 @@ class Parser {
     }
     [[noreturn]] void unexpected(const String& wanted) const {
         const Token& token = peek();
-        if (token.is("=>") || token.is("||") || token.is("...") || token.is("#"))
-            fail(token.line, "'" + token.text + "' needs Click");
+        for (const char* symbol : {"=>", "||", "...", "#", "=", "-"})
+            if (token.is(symbol))
+                fail(token.line, "'" + token.text + "' needs Click");
+        if (token.is(","))
+            fail(token.line, "a list of elements or ports needs Click");
         String found = token.kind == Token::end      ? "the end of the file"
                        : token.kind == Token::config ? "'('"
                                                      : "'" + token.text + "'";
@@ -69,7 +66,7 @@ class Parser {
                 definitions();
             else if (accept("elementclass"))
                 class_definition();
-            else if (!accept(";") && !declaration_list())
+            else if (!accept(";"))
                 connections();
         }
     }
@@ -93,39 +90,39 @@ class Parser {
 
     void definitions() {
         int line = peek().line;
+        if (_scope->parent)
+            fail(line, "'define' inside a compound needs Click");
         for (String value : argument_list()) {
             String word = cp_shift_spacevec(value), name = word.substring(1);
             if (word[0] != '$' || !name || !std::all_of(name.begin(), name.end(), is_word))
                 fail(line, "bad 'define' declaration: expected '$NAME value'");
-            if (!_defined.emplace(_scope, name).second)
+            if (!_defined.insert(name).second)
                 fail(line, "parameter '" + word + "' multiply defined");
-            _scope->definitions.push_back({name, value});
+            _scope->definitions.push_back({name, value, line});
         }
     }
 
     void class_definition() {
         String name = expect(Token::word, "a class name");
-        Class type = element_class();
-        if (type.body)
-            type.name = name;
-        _scope->classes[name] = type;
-    }
-
-    std::optional<Class> visible_class(const String& name) const {
-        for (const Scope* scope = _scope; scope; scope = scope->parent)
-            if (scope->classes.count(name))
-                return scope->classes.at(name);
-        return find_class(name) ? std::optional(Class{name}) : std::nullopt;
+        if (peek().kind == Token::word)
+            fail(peek().line, "a second name for a class needs Click");
+        const Scope* body = compound();
+        _scope->classes[name] = body;
     }
 
     Class element_class() {
         if (peek().is("{"))
             return {"", compound()};
         int line = peek().line;
-        String name = expect(Token::word, "an element class");
-        if (std::optional<Class> type = visible_class(name))
-            return *type;
-        if (!is_upper(name[0]) && peek().kind != Token::config)
+        String name = expect(Token::word, "an element");
+        for (const Scope* scope = _scope; scope; scope = scope->parent)
+            if (scope->classes.count(name))
+                return {name, scope->classes.at(name)};
+        if (find_class(name))
+            return {name};
+        if (peek().is(","))
+            unexpected("'::'");
+        if (!isupper(name[0]) && peek().kind != Token::config)
             fail(line, "undeclared element '" + name + "'");
         fail(line, name + " needs Click: miniclick has no such element class");
     }
@@ -148,22 +145,14 @@ class Parser {
     }
 
     void parameters() {
-        if (peek().kind != Token::variable &&
-            (peek().kind != Token::word || peek(1).kind != Token::variable)) {
-            accept("|");
-            return;
+        bool any = peek().kind == Token::variable || peek(1).kind == Token::variable;
+        while (any && (_scope->parameters.empty() || accept(","))) {
+            if (peek().kind == Token::word)
+                fail(peek().line, "the keyword parameter " + peek().text + " needs Click");
+            _scope->parameters.push_back(expect(Token::variable, "a $parameter"));
         }
-        do {
-            String keyword = peek().kind == Token::word ? _tokens[_next++].text : String();
-            _scope->parameters.push_back({keyword, expect(Token::variable, "a $parameter")});
-            if (peek().is("="))
-                fail(peek().line, "a parameter's default value needs Click");
-        } while (accept(","));
-        expect("|");
-    }
-
-    String optional_config() {
-        return peek().kind == Token::config ? cp_uncomment(_tokens[_next++].text) : String();
+        if (!accept("|") && any)
+            unexpected("'|'");
     }
 
     int declare(const String& name, const Class& type, const String& config, int line) {
@@ -174,32 +163,6 @@ class Parser {
             fail(line, "redeclaration of element '" + name + "'");
         _scope->elements.push_back({name, type, config, line});
         return index;
-    }
-
-    /// Parses "a, b :: Class(config)" if that is the whole statement.
-    bool declaration_list() {
-        int start = _next, last = 0;
-        while (peek(last).kind == Token::word && peek(last + 1).is(","))
-            last += 2;
-        if (last == 0 || peek(last).kind != Token::word || !peek(last + 1).is("::"))
-            return false;
-        // In a connection, the declaration would apply to the last name only.
-        int after = last + 2;
-        for (int depth = 0; peek(after).kind != Token::end;) {
-            depth += peek(after).is("{") - peek(after).is("}");
-            if (++after; depth <= 0)
-                break;
-        }
-        after += peek(after).kind == Token::config;
-        if (peek(after).is("->") || peek(after).is("[") || peek(after).is(","))
-            return false;
-
-        _next += last + 2;
-        Class type = element_class();
-        String config = optional_config();
-        for (int i = start; i <= start + last; i += 2)
-            declare(_tokens[i].text, type, config, _tokens[i].line);
-        return true;
     }
 
     String anonymous_name(const Class& type) {
@@ -215,8 +178,8 @@ class Parser {
         const Token& first = peek();
         if (first.kind == Token::config)
             fail(first.line, "an element group in parentheses needs Click");
-        if (first.kind != Token::word && !first.is("{"))
-            unexpected("an element");
+        if (_scope->parent && (first.is("->") || first.is("}") || first.is(";")))
+            fail(first.line, "leaving out 'input' or 'output' needs Click");
         String name;
         if (first.kind == Token::word && peek(1).is("::")) {
             name = first.text;
@@ -226,7 +189,8 @@ class Parser {
             return _scope->element_named.at(first.text);
         }
         Class type = element_class();
-        return declare(name ? name : anonymous_name(type), type, optional_config(), first.line);
+        String config = peek().kind == Token::config ? cp_uncomment(_tokens[_next++].text) : "";
+        return declare(name ? name : anonymous_name(type), type, config, first.line);
     }
 
     int optional_port() {
@@ -235,39 +199,20 @@ class Parser {
         int line = peek().line, port = 0;
         if (!IntArg::parse(expect(Token::word, "a port number"), port) || port > max_port)
             fail(line, "syntax error: expected a port number up to " + String(max_port));
-        if (peek().is(",") || peek().is("-"))
-            fail(line, "a list of ports needs Click");
         expect("]");
         return port;
     }
 
-    Vector<Use> element_list() {
-        Vector<Use> uses;
-        do {
-            if (_scope->parent && (peek().is("->") || peek().is("}") || peek().is(";")))
-                fail(peek().line, "leaving out 'input' or 'output' needs Click");
-            uses.push_back({optional_port(), element(), optional_port()});
-        } while (accept(","));
-        return uses;
-    }
-
     void connections() {
-        Vector<Use> left = element_list();
+        optional_port();
+        Endpoint from{element(), optional_port()};
         for (int line = peek().line; accept("->"); line = peek().line) {
-            Vector<Use> right = element_list();
-            if (left.size() > 1 && right.size() > 1)
-                fail(line, "syntax error: many-to-many connections require '=>'");
-            for (const Use& from : left)
-                for (const Use& to : right)
-                    connect(from, to, line);
-            left = right;
+            int input = optional_port(), to = element();
+            if (_scope->parent && (from.element == Scope::output || to == Scope::input))
+                fail(line, "packets can only come from 'input' and go to 'output'");
+            _scope->connections.push_back({from, {to, input}});
+            from = {to, optional_port()};
         }
-    }
-
-    void connect(const Use& from, const Use& to, int line) {
-        if (_scope->parent && (from.element == Scope::output || to.element == Scope::input))
-            fail(line, "packets can only come from 'input' and go to 'output'");
-        _scope->connections.push_back({{from.element, from.output}, {to.element, to.input}});
     }
 
     String _file;
@@ -275,7 +220,7 @@ class Parser {
     int _next = 0;
     std::list<Scope> _scopes;
     Scope* _scope = nullptr;
-    std::set<std::pair<const Scope*, String>> _defined;
+    std::set<String> _defined;
     int _depth = 0;
 };
 

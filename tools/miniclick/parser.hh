@@ -23,13 +23,9 @@ struct Declaration {
     int line;
 };
 
-/// A compound's parameter. A positional one has no keyword.
-struct Parameter {
-    String keyword, variable;
-};
-
 struct Definition {
     String variable, value;
+    int line;
 };
 
 /// The whole file, or the body of a compound.
@@ -38,9 +34,9 @@ struct Scope {
     enum { input, output };
 
     const Scope* parent = nullptr;
-    Vector<Parameter> parameters;
+    Vector<String> parameters;
     Vector<Definition> definitions;
-    std::map<String, Class> classes;
+    std::map<String, const Scope*> classes;
     std::map<String, int> element_named;
     Vector<Declaration> elements;
     Vector<Connection> connections;

@@ -3,14 +3,19 @@
 #include <click/confparse.hh>
 #include <click/error.hh>
 #include "graph.hh"
-#include "registry.hh"
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <memory>
 
 using namespace miniclick;
 
 namespace {
+
+Vector<Factory>& factories() {
+    static Vector<Factory> all;
+    return all;
+}
 
 /// How often each port is used, for one side of an element.
 using PortUses = std::map<int, int>;
@@ -26,16 +31,13 @@ int fit_ports(const String& range, const PortUses& uses) {
 void check_ports(const Element* element, const char* side, int count, const PortUses& uses,
                  ErrorHandler& errh) {
     String where = element->landmark(), what = element->declaration();
-    if (auto beyond = uses.lower_bound(count); beyond != uses.end()) {
+    int unused = 0;
+    while (uses.count(unused))
+        ++unused;
+    if (auto beyond = uses.lower_bound(count); beyond != uses.end())
         errh.error("%s: %<%s%> has no %s %d", where.c_str(), what.c_str(), side, beyond->first);
-        return;
-    }
-    for (int port = 0; port < count; ++port) {
-        if (!uses.count(port)) {
-            errh.error("%s: %<%s%> %s %d unused", where.c_str(), what.c_str(), side, port);
-            return;
-        }
-    }
+    else if (unused < count)
+        errh.error("%s: %<%s%> %s %d unused", where.c_str(), what.c_str(), side, unused);
 }
 
 /// Runs one step of an element's set-up, with a heading for whatever it reports.
@@ -51,9 +53,23 @@ bool attempt(const Element* element, const char* doing, Step step) {
 
 } // namespace
 
+bool miniclick::export_element(Factory factory) {
+    factories().push_back(factory);
+    return true;
+}
+
+Factory miniclick::find_class(const String& name) {
+    // Only an instance knows its class's name, and none may be made before main() starts.
+    static std::map<String, Factory> by_name;
+    if (by_name.empty())
+        for (Factory factory : factories())
+            by_name[std::unique_ptr<Element>(factory())->class_name()] = factory;
+    return by_name.count(name) ? by_name.at(name) : nullptr;
+}
+
 Router::~Router() {
     for (auto i = _configure_order.rbegin(); i != _configure_order.rend(); ++i)
-        _elements[*i]->cleanup(_elements[*i]->_stage);
+        _elements[*i]->cleanup({});
     for (Element* element : _elements)
         delete element;
 }
@@ -73,23 +89,13 @@ bool Router::initialize(const Graph& graph) {
     if (!connect(graph) || !configure(graph))
         return false;
 
-    for (Element* element : _elements) {
-        element->add_read_handler("name", [](Element* e, void*) { return e->name(); });
-        element->add_read_handler("class",
-                                  [](Element* e, void*) { return String(e->class_name()); });
-        element->add_handlers();
-    }
-    for (int index : _configure_order) {
-        Element* element = _elements[index];
-        element->_stage = Element::CLEANUP_INITIALIZE_FAILED;
-        if (!attempt(element, "initializing",
-                     [&](auto* errh) { return element->initialize(errh); }))
-            return false;
-        element->_stage = Element::CLEANUP_INITIALIZED;
-    }
     for (Element* element : _elements)
-        element->_stage = Element::CLEANUP_ROUTER_INITIALIZED;
-    return true;
+        element->add_handlers();
+    return std::all_of(_configure_order.begin(), _configure_order.end(), [&](int index) {
+        Element* element = _elements[index];
+        return attempt(element, "initializing",
+                       [&](auto* errh) { return element->initialize(errh); });
+    });
 }
 
 bool Router::connect(const Graph& graph) {
@@ -129,10 +135,8 @@ bool Router::configure(const Graph& graph) {
         Element* element = _elements[index];
         Vector<String> conf;
         cp_argvec(graph.elements[index].config, conf);
-        bool ok = attempt(element, "configuring",
+        all_ok &= attempt(element, "configuring",
                           [&](auto* errh) { return element->configure(conf, errh); });
-        element->_stage = ok ? Element::CLEANUP_CONFIGURED : Element::CLEANUP_CONFIGURE_FAILED;
-        all_ok &= ok;
     }
     return all_ok;
 }
@@ -149,9 +153,18 @@ Element* Router::find(const String& name, const Element* context) const {
     return nullptr;
 }
 
-const Handler* Router::handler(const Element* element, const String& name) {
-    for (const Handler& handler : element->_handlers)
-        if (handler.name == name)
+const Handler* Router::find_handler(const String& path, bool writing, const Element* caller) const {
+    int dot = path.find_left('.');
+    Element* element = dot < 0 ? nullptr : find(path.substring(0, dot), caller);
+    if (element) {
+        const Handler& handler = element->_handlers[path.substring(dot + 1)];
+        if (writing ? bool(handler.write) : bool(handler.read))
             return &handler;
+    }
+    click_chatter("%s: %<%s%> needs Click: miniclick has no such %s",
+                  caller ? caller->landmark().c_str() : "-h", path.c_str(),
+                  dot >= 0 && !element ? "element"
+                  : writing            ? "write handler"
+                                       : "read handler");
     return nullptr;
 }

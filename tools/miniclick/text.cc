@@ -1,9 +1,18 @@
 #include "text.hh"
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace miniclick {
 namespace {
+
+/// -1 if `c` is no hexadecimal digit.
+int hex_value(char c) {
+    if (is_digit(c))
+        return c - '0';
+    c |= 'a' - 'A';
+    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
 
 bool starts_hex(const String& text, int at) {
     return text[at] == '\\' && text[at + 1] == '<';
@@ -86,41 +95,22 @@ String requote(const String& value) {
     return result;
 }
 
-/// The value of the reference whose dollar sign is at `at`. If it has one, `end` is set past it.
-std::optional<String> resolve(const String& text, int at, int& end, const Lookup& lookup) {
-    bool braced = text[at + 1] == '{';
-    int start = at + (braced ? 2 : 1);
-    end = start;
-    if (text[at + 1] == '(') {
-        // Calls do not nest, so the first parenthesis of either kind ends the search.
-        for (++end; end < text.length() && text[end] != '(' && text[end] != ')';)
+/// The name in the reference whose dollar sign is at `at`, and the index after the reference.
+std::pair<String, int> reference(const String& text, int at) {
+    int start = at + 1, end = start;
+    if (text[start] != '(' && text[start] != '{') {
+        while (is_word(text[end]))
             ++end;
-        ++end;
-        return end > text.length() ? std::nullopt : lookup(text.substring(start, end - start));
+        return {text.substring(start, end - start), end};
     }
-    while (is_word(text[end]))
-        ++end;
-    std::optional<String> value = lookup(text.substring(start, end - start));
-    if (!braced)
-        return value;
-    if (text[end] == '-') {
-        // A default holds no braces, and so no further default.
-        for (start = ++end; end < text.length() && text[end] != '}' && text[end] != '{';)
-            ++end;
-        if (!value && text[end] == '}')
-            value = substitute(text.substring(start, end - start), lookup);
-    }
-    return text[end++] == '}' ? value : std::nullopt;
+    // References do not nest, so the first bracket of any kind ends the search.
+    end += 1 + strcspn(&text[start + 1], "(){}");
+    if (text[start] == '(')
+        return {text.substring(start, end + 1 - start), end + 1};
+    return {text.substring(start + 1, end - start - (text[end] == '}')), end + 1};
 }
 
 } // namespace
-
-int hex_value(char c) {
-    if (is_digit(c))
-        return c - '0';
-    c |= 'a' - 'A';
-    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
-}
 
 int skip_unit(const String& text, int at) {
     if (starts_comment(text, at))
@@ -150,7 +140,9 @@ String substitute(const String& text, const Lookup& lookup) {
     for (int at = 0, end = 0; at < text.length(); at = end) {
         char c = text[at];
         if (c == '$' && quote != '\'') {
-            if (std::optional<String> value = resolve(text, at, end, lookup)) {
+            auto [name, after] = reference(text, at);
+            if (std::optional<String> value = after > text.length() ? std::nullopt : lookup(name)) {
+                end = after;
                 result += quote ? requote(*value) : *value;
                 continue;
             }

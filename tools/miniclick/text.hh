@@ -12,17 +12,13 @@ inline bool is_space(char c) {
 inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
-inline bool is_upper(char c) {
-    return c >= 'A' && c <= 'Z';
-}
-inline bool is_letter(char c) {
-    return is_upper(c) || (c >= 'a' && c <= 'z');
-}
 inline bool is_word(char c) {
-    return is_letter(c) || is_digit(c) || c == '_';
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || is_digit(c) || c == '_';
 }
-/// -1 if `c` is no hexadecimal digit.
-int hex_value(char c);
+/// Adds a newline, unless the text ends in one.
+inline String as_line(const String& text) {
+    return text && text.back() == '\n' ? text : text + '\n';
+}
 
 inline bool starts_comment(const String& text, int at) {
     return text[at] == '/' && (text[at + 1] == '/' || text[at + 1] == '*');
@@ -34,7 +30,7 @@ int closing_parenthesis(const String& text, int at);
 
 /// Gives the value of a variable, or of a call, whose name then includes its parentheses.
 using Lookup = std::function<std::optional<String>(const String& name)>;
-/// Replaces $name, ${name}, ${name-default} and $(call), except in single quotes.
+/// Replaces $name, ${name} and $(call), except in single quotes.
 /// What has no value stays as written.
 String substitute(const String& text, const Lookup& lookup);
 

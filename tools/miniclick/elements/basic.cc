@@ -8,53 +8,28 @@ namespace {
 
 class Null : public Standard {
   public:
-    const char* class_name() const override { return "Null"; }
+    Null() : Standard("Null") {}
 };
 
 class Idle : public Standard {
   public:
-    const char* class_name() const override { return "Idle"; }
-    const char* port_count() const override { return "-/-"; }
+    Idle() : Standard("Idle", "-/-") {}
     void push(int, Packet* packet) override { packet->kill(); }
 };
 
 class Discard : public Standard {
   public:
-    const char* class_name() const override { return "Discard"; }
-    const char* port_count() const override { return PORTS_1_0; }
-
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        return Args(conf, this, errh).needs_click("ACTIVE BURST").complete();
-    }
-
-    void add_handlers() override {
-        add_readable("count", _count);
-        add_reset("reset_counts");
-    }
-
-    void push(int, Packet* packet) override {
-        ++_count;
-        packet->kill();
-    }
-
-  private:
-    void reset() override { _count = 0; }
-    uint64_t _count = 0;
+    Discard() : Standard("Discard", PORTS_1_0) {}
+    void push(int, Packet* packet) override { packet->kill(); }
 };
 
 class Counter : public Standard {
   public:
-    const char* class_name() const override { return "Counter"; }
-
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        return Args(conf, this, errh).needs_click("COUNT_CALL BYTE_COUNT_CALL").complete();
-    }
+    Counter() : Standard("Counter") {}
 
     void add_handlers() override {
         add_readable("count", _count);
         add_readable("byte_count", _byte_count);
-        add_reset("reset");
-        add_reset("reset_counts");
     }
 
     void push(int, Packet* packet) override {
@@ -64,21 +39,18 @@ class Counter : public Standard {
     }
 
   private:
-    void reset() override { _count = _byte_count = 0; }
     uint64_t _count = 0, _byte_count = 0;
 };
 
 class Strip : public Standard {
   public:
-    const char* class_name() const override { return "Strip"; }
+    Strip() : Standard("Strip") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        return Args(conf, this, errh).read_mp("LENGTH", _length).complete();
-    }
+    void read_arguments(Args& args) override { args.read_mp("LENGTH", _length); }
 
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         packet->pull(_length);
-        return packet;
+        output(0).push(packet);
     }
 
   private:
@@ -87,44 +59,37 @@ class Strip : public Standard {
 
 class Truncate : public Standard {
   public:
-    const char* class_name() const override { return "Truncate"; }
+    Truncate() : Standard("Truncate") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
-        return args.read_mp("LENGTH", _length).read("EXTRA_LENGTH", _note_extra).complete();
-    }
+    void read_arguments(Args& args) override { args.read_mp("LENGTH", _length); }
 
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         uint32_t excess = packet->length() - std::min(packet->length(), _length);
-        if (_note_extra)
-            packet->set_anno_u32(extra_length_anno, packet->anno_u32(extra_length_anno) + excess);
+        packet->set_anno_u32(extra_length_anno, packet->anno_u32(extra_length_anno) + excess);
         packet->take(excess);
-        return packet;
+        output(0).push(packet);
     }
 
   private:
     unsigned _length = 0;
-    bool _note_extra = true;
 };
 
 class StoreData : public Standard {
   public:
-    const char* class_name() const override { return "StoreData"; }
+    StoreData() : Standard("StoreData") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
+    void read_arguments(Args& args) override {
         args.read_mp("OFFSET", _offset).read_mp("DATA", _data);
-        return args.needs_click("MASK GROW").complete();
     }
 
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         if (packet->length() <= _offset)
-            return packet;
-        WritablePacket* copy = packet->uniqueify();
-        if (copy)
-            memcpy(copy->data() + _offset, _data.data(),
-                   std::min<uint32_t>(_data.length(), copy->length() - _offset));
-        return copy;
+            return output(0).push(packet);
+        if (WritablePacket* copy = packet->uniqueify()) {
+            uint32_t length = std::min<uint32_t>(_data.length(), copy->length() - _offset);
+            memcpy(copy->data() + _offset, _data.data(), length);
+            output(0).push(copy);
+        }
     }
 
   private:
@@ -134,61 +99,30 @@ class StoreData : public Standard {
 
 class Print : public Standard {
   public:
-    const char* class_name() const override { return "Print"; }
+    Print() : Standard("Print") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
+    void read_arguments(Args& args) override {
         args.read_p("LABEL", _label).read_p("MAXLENGTH", _max_length);
-        args.read("CONTENTS", WordArg(), _contents).read("TIMESTAMP", _timestamp);
-        if (args.read("ACTIVE", _active).needs_click("PRINTANNO CPU HEADROOM").complete() < 0)
-            return -1;
-        _contents = _contents.lower();
-        if (bool wanted = false; BoolArg::parse(_contents, wanted))
-            _contents = wanted ? "hex" : "none";
-        if (_contents != "hex" && _contents != "ascii" && _contents != "none")
-            return errh->error("CONTENTS must be NONE, HEX or ASCII");
-        return 0;
     }
 
-    void add_handlers() override { add_writable("active", _active); }
-
-    Packet* simple_action(Packet* packet) override {
-        if (!_active)
-            return packet;
-        char time[40] = "";
-        if (const Timestamp& stamp = packet->timestamp_anno(); _timestamp) {
-            bool coarse = stamp.nsec() % 1000 == 0;
-            snprintf(time, sizeof time, "%lld.%0*u: ", static_cast<long long>(stamp.sec()),
-                     coarse ? 6 : 9, coarse ? stamp.usec() : stamp.nsec());
+    void push(int, Packet* packet) override {
+        // A negative MAXLENGTH turns into more than any packet's length.
+        uint32_t length = std::min<uint32_t>(packet->length(), _max_length);
+        String contents = _max_length ? " | " : "";
+        for (uint32_t i = 0; i < length; ++i) {
+            char digits[4];
+            snprintf(digits, sizeof digits, i > 0 && i % 4 == 0 ? " %02x" : "%02x",
+                     packet->data()[i]);
+            contents += digits;
         }
-        click_chatter("%s%s%s%4u%s", _label.c_str(), _label ? ": " : "", time, packet->length(),
-                      contents(packet).c_str());
-        return packet;
+        click_chatter("%s%s%4u%s", _label.c_str(), _label ? ": " : "", packet->length(),
+                      contents.c_str());
+        output(0).push(packet);
     }
 
   private:
-    String contents(const Packet* packet) const {
-        // A negative MAXLENGTH turns into more than any packet's length.
-        uint32_t length = std::min<uint32_t>(packet->length(), _max_length);
-        if (_contents == "none" || _max_length == 0)
-            return {};
-        String text = " | ";
-        bool hex = _contents == "hex";
-        for (uint32_t i = 0; i < length; ++i) {
-            unsigned char byte = packet->data()[i];
-            if (hex ? i > 0 && i % 4 == 0 : i % 8 == 0)
-                text += ' ';
-            if (hex)
-                (text += "0123456789abcdef"[byte >> 4]) += "0123456789abcdef"[byte & 15];
-            else
-                text += static_cast<char>(byte >= ' ' && byte <= '~' ? byte : '.');
-        }
-        return text;
-    }
-
-    String _label, _contents = "hex";
+    String _label;
     int _max_length = 24;
-    bool _timestamp = false, _active = true;
 };
 
 EXPORT_ELEMENT(Null)

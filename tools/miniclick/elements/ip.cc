@@ -11,7 +11,7 @@ namespace {
 constexpr uint32_t ether_size = 14, ip_size = 20, udp_size = 8;
 /// Offsets in the IPv4 header (RFC 791) and in the UDP header (RFC 768).
 enum { ip_length = 2, ip_id = 4, ip_ttl = 8, ip_protocol, ip_sum, ip_src = 12, ip_dst = 16 };
-enum { udp_sport = 0, udp_dport = 2, udp_length = 4, udp_sum = 6 };
+enum { udp_sport = 0, udp_dport = 2, udp_length = 4 };
 
 uint32_t header_length(const unsigned char* ip) {
     return (ip[0] & 15) * 4;
@@ -21,8 +21,6 @@ uint32_t header_length(const unsigned char* ip) {
 uint16_t add_words(const unsigned char* bytes, uint32_t length, uint64_t sum = 0) {
     for (uint32_t i = 0; i + 1 < length; i += 2)
         sum += load16(bytes + i);
-    if (length % 2)
-        sum += bytes[length - 1] << 8;
     while (sum >> 16)
         sum = (sum & 0xFFFF) + (sum >> 16);
     return sum;
@@ -35,34 +33,33 @@ struct AddressArg {
 };
 
 struct EtherAddressArg {
-    static bool parse(const String& text, std::array<uint8_t, 6>& a, const ArgContext&) {
+    static bool parse(const String& text, std::array<uint8_t, 6>& a, const ArgContext& context) {
         int end = -1;
-        for (const char* format :
-             {"%2hhx:%2hhx:%2hhx:%2hhx:%2hhx:%2hhx%n", "%2hhx-%2hhx-%2hhx-%2hhx-%2hhx-%2hhx%n"})
-            if (sscanf(text.c_str(), format, &a[0], &a[1], &a[2], &a[3], &a[4], &a[5], &end) == 6)
-                break;
+        sscanf(text.c_str(), "%2hhx:%2hhx:%2hhx:%2hhx:%2hhx:%2hhx%n", &a[0], &a[1], &a[2], &a[3],
+               &a[4], &a[5], &end);
+        if (end != text.length())
+            context.error("an address not written as 02:00:00:00:00:01 needs Click");
         return end == text.length();
     }
 };
 
 class EtherEncap : public Standard {
   public:
-    const char* class_name() const override { return "EtherEncap"; }
+    EtherEncap() : Standard("EtherEncap") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
+    void read_arguments(Args& args) override {
         args.read_mp("ETHERTYPE", _type).read_mp("SRC", EtherAddressArg(), _src);
-        return args.read_mp("DST", EtherAddressArg(), _dst).complete();
+        args.read_mp("DST", EtherAddressArg(), _dst);
     }
 
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         WritablePacket* frame = packet->push(ether_size);
         if (!frame)
-            return nullptr;
+            return;
         unsigned char* at = std::copy(_dst.begin(), _dst.end(), frame->data());
         store16(std::copy(_src.begin(), _src.end(), at), _type);
         frame->set_mac_header(frame->data());
-        return frame;
+        output(0).push(frame);
     }
 
   private:
@@ -72,19 +69,17 @@ class EtherEncap : public Standard {
 
 class UDPIPEncap : public Standard {
   public:
-    const char* class_name() const override { return "UDPIPEncap"; }
+    UDPIPEncap() : Standard("UDPIPEncap") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
+    void read_arguments(Args& args) override {
         args.read_mp("SRC", AddressArg(), _src).read_mp("SPORT", _sport);
         args.read_mp("DST", AddressArg(), _dst).read_mp("DPORT", _dport);
-        return args.read_p("CHECKSUM", _checksum).complete();
     }
 
-    Packet* simple_action(Packet* payload) override {
+    void push(int, Packet* payload) override {
         WritablePacket* packet = payload->push(ip_size + udp_size);
         if (!packet)
-            return nullptr;
+            return;
         unsigned char *ip = packet->data(), *udp = ip + ip_size;
         memset(ip, 0, ip_size + udp_size);
         ip[0] = 0x45;
@@ -96,52 +91,41 @@ class UDPIPEncap : public Standard {
         memcpy(ip + ip_dst, &_dst, sizeof _dst);
         store16(ip + ip_sum, ~add_words(ip, ip_size));
 
-        uint32_t length = packet->length() - ip_size;
         store16(udp + udp_sport, _sport);
         store16(udp + udp_dport, _dport);
-        store16(udp + udp_length, length);
-        if (_checksum) {
-            uint16_t pseudo_header = add_words(ip + ip_src, 8, IPPROTO_UDP + length);
-            store16(udp + udp_sum, ~add_words(udp, length, pseudo_header));
-        }
-        packet->set_network_header(ip, ip_size);
-        packet->set_dst_ip_anno(IPAddress(_dst));
-        return packet;
+        store16(udp + udp_length, packet->length() - ip_size);
+        mark_ipv4(packet, ip);
+        output(0).push(packet);
     }
 
   private:
     uint32_t _src = 0, _dst = 0;
     uint16_t _sport = 0, _dport = 0, _id = 0;
-    /// Off, which is what Click does although its manual says otherwise.
-    bool _checksum = false;
 };
 
 class StripToNetworkHeader : public Standard {
   public:
-    const char* class_name() const override { return "StripToNetworkHeader"; }
+    StripToNetworkHeader() : Standard("StripToNetworkHeader") {}
 
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         int offset = packet->has_network_header() ? packet->network_header_offset() : 0;
-        if (offset < 0)
-            return packet->push(-offset);
-        packet->pull(offset);
-        return packet;
+        packet->pull(std::max(offset, 0));
+        if (Packet* stripped = offset < 0 ? packet->push(-offset) : packet)
+            output(0).push(stripped);
     }
 };
 
 class MarkIPHeader : public Standard {
   public:
-    const char* class_name() const override { return "MarkIPHeader"; }
+    MarkIPHeader() : Standard("MarkIPHeader") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        return Args(conf, this, errh).read_p("OFFSET", _offset).complete();
-    }
+    void read_arguments(Args& args) override { args.read_p("OFFSET", _offset); }
 
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         if (_offset < packet->length())
             packet->set_network_header(packet->data() + _offset,
                                        header_length(packet->data() + _offset));
-        return packet;
+        output(0).push(packet);
     }
 
   private:
@@ -150,28 +134,19 @@ class MarkIPHeader : public Standard {
 
 class CheckIPHeader : public Standard {
   public:
-    const char* class_name() const override { return "CheckIPHeader"; }
-    const char* port_count() const override { return PORTS_1_1X2; }
+    CheckIPHeader() : Standard("CheckIPHeader", PORTS_1_1X2) {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
-        args.read_p("OFFSET", _offset).read("CHECKSUM", _checksum).read("VERBOSE", _verbose);
-        return args.needs_click("INTERFACES BADSRC GOODDST DETAILS").complete();
-    }
-
-    void add_handlers() override { add_readable("drops", _drops); }
+    void read_arguments(Args& args) override { args.read("CHECKSUM", _checksum); }
 
     void push(int, Packet* packet) override {
-        uint32_t available = packet->length() - std::min(_offset, packet->length());
-        const unsigned char* ip = packet->end_data() - available;
-        if (const char* fault = find_fault(ip, available)) {
-            if (_drops++ == 0 || _verbose)
+        const unsigned char* ip = packet->data();
+        if (const char* fault = find_fault(ip, packet->length())) {
+            if (_drops++ == 0)
                 click_chatter("%s: IP header check failed: %s", name().c_str(), fault);
             return checked_output_push(1, packet);
         }
-        packet->set_network_header(ip, header_length(ip));
-        packet->take(available - load16(ip + ip_length));
-        packet->set_dst_ip_anno(load_address(ip + ip_dst));
+        mark_ipv4(packet, ip);
+        packet->take(packet->length() - load16(ip + ip_length));
         output(0).push(packet);
     }
 
@@ -190,57 +165,44 @@ class CheckIPHeader : public Standard {
         return nullptr;
     }
 
-    unsigned _offset = 0;
     uint64_t _drops = 0;
-    bool _checksum = true, _verbose = false;
+    bool _checksum = true;
 };
 
 class DecIPTTL : public Standard {
   public:
-    const char* class_name() const override { return "DecIPTTL"; }
-    const char* port_count() const override { return PORTS_1_1X2; }
+    DecIPTTL() : Standard("DecIPTTL", PORTS_1_1X2) {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        return Args(conf, this, errh).needs_click("ACTIVE MULTICAST").complete();
-    }
-
-    void add_handlers() override { add_readable("drops", _drops); }
-
-    Packet* simple_action(Packet* packet) override {
+    void push(int, Packet* packet) override {
         bool has_header = packet->has_network_header() &&
                           packet->end_data() - packet->network_header() >= int{ip_size};
-        if (!has_header || packet->network_header()[ip_ttl] <= 1) {
-            if (_drops++ == 0 && !has_header)
-                click_chatter("%s: no IP header; put CheckIPHeader before it", name().c_str());
-            checked_output_push(1, packet);
-            return nullptr;
-        }
-        WritablePacket* copy = packet->uniqueify();
-        if (copy) {
+        if (!has_header && _headerless++ == 0)
+            click_chatter("%s: no IP header; put CheckIPHeader before it", name().c_str());
+        if (!has_header || packet->network_header()[ip_ttl] <= 1)
+            return checked_output_push(1, packet);
+        if (WritablePacket* copy = packet->uniqueify()) {
             // RFC 1624, equation 3: the word that holds the TTL falls by 0x0100.
-            unsigned char* ip = copy->network_header();
+            unsigned char* ip = copy->data() + copy->network_header_offset();
             --ip[ip_ttl];
             store16(ip + ip_sum, ~add_words(ip, 0, (load16(ip + ip_sum) ^ 0xFFFF) + 0xFEFF));
+            output(0).push(copy);
         }
-        return copy;
     }
 
   private:
-    uint64_t _drops = 0;
+    uint64_t _headerless = 0;
 };
 
 class StaticIPLookup : public Standard {
   public:
-    const char* class_name() const override { return "StaticIPLookup"; }
-    const char* port_count() const override { return "1/-"; }
+    StaticIPLookup() : Standard("StaticIPLookup", "1/-") {}
 
     int configure(Vector<String>& conf, ErrorHandler* errh) override {
         for (const String& text : conf) {
             Route& route = _routes.emplace_back();
             if (!route.parse(text))
-                return errh->error("argument %d should be %<ADDR/MASK [GATEWAY] OUTPUT%>",
-                                   _routes.size());
-            if (route.port < 0 || route.port >= noutputs())
+                return errh->error("a route other than %<A.B.C.D/BITS OUTPUT%> needs Click");
+            if (route.port >= noutputs())
                 return errh->error("argument %d bad OUTPUT", _routes.size());
         }
         std::stable_sort(_routes.begin(), _routes.end(), [](const Route& a, const Route& b) {
@@ -250,14 +212,10 @@ class StaticIPLookup : public Standard {
     }
 
     void push(int, Packet* packet) override {
-        uint32_t destination = packet->dst_ip_anno();
-        for (const Route& route : _routes) {
-            if ((destination ^ route.address) & route.mask)
-                continue;
-            if (route.gateway)
-                packet->set_dst_ip_anno(IPAddress(route.gateway));
-            return output(route.port).push(packet);
-        }
+        uint32_t destination = packet->anno_u32(dst_ip_anno);
+        for (const Route& route : _routes)
+            if (((destination ^ route.address) & route.mask) == 0)
+                return output(route.port).push(packet);
         if (++_misses <= 5)
             click_chatter("%s: no route for %s", name().c_str(), inet_ntoa({destination}));
         packet->kill();
@@ -265,29 +223,18 @@ class StaticIPLookup : public Standard {
 
   private:
     struct Route {
-        uint32_t address = 0, mask = UINT32_MAX, gateway = 0;
-        int port = 0;
+        uint32_t address = 0, mask = 0;
+        uint16_t port = 0;
 
-        bool parse(const String& text) {
-            Vector<String> words;
-            cp_spacevec(text, words);
-            if (words.size() == 3 && (words[1] == "-" || AddressArg::parse(words[1], gateway)))
-                words.erase(words.begin() + 1);
-            return words.size() == 2 && parse_prefix(words[0]) && IntArg::parse(words[1], port);
-        }
-
-        /// The bytes that a mask hides may be left out, as in 10.1/16.
-        bool parse_prefix(const String& text) {
-            int slash = text.find_left('/');
-            String host = text.substring(0, slash), suffix = text.substring(slash + 1);
-            if (unsigned bits = 0; slash >= 0 && IntArg::parse(suffix, bits) && bits <= 32)
-                mask = htonl(~(uint64_t{UINT32_MAX} >> bits));
-            else if (slash >= 0 && !AddressArg::parse(suffix, mask))
+        bool parse(String text) {
+            String prefix = cp_shift_spacevec(text);
+            int slash = prefix.find_left('/');
+            unsigned bits = 32;
+            if (slash >= 0 && (!IntArg::parse(prefix.substring(slash + 1), bits) || bits > 32))
                 return false;
-            for (auto bytes = std::count(host.begin(), host.end(), '.') + 1;
-                 bytes < 4 && ntohl(mask) << 8 * bytes == 0; ++bytes)
-                host += ".0";
-            return AddressArg::parse(host, address);
+            mask = htonl(~(uint64_t{UINT32_MAX} >> bits));
+            return AddressArg::parse(prefix.substring(0, slash), address) &&
+                   IntArg::parse(text, port);
         }
     };
 

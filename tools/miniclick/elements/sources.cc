@@ -9,18 +9,21 @@ namespace {
 /// Sends clones of one packet.
 class Source : public Standard, public Task {
   public:
-    const char* port_count() const override { return PORTS_0_1; }
+    explicit Source(const char* name) : Standard(name, PORTS_0_1) {}
 
     void add_handlers() override {
         add_readable("count", _count);
         add_writable("active", _active);
-        add_writable("limit", _limit);
-        add_reset("reset");
+        _handlers["reset"].write = [this](const String&, ErrorHandler*) {
+            _count = 0;
+            on_write();
+            return 0;
+        };
     }
 
     int initialize(ErrorHandler* errh) override {
         uint32_t length = _length < 0 ? _data.length() : _length;
-        WritablePacket* packet = Packet::make(length);
+        WritablePacket* packet = Packet::make(Packet::default_headroom, nullptr, length, 0);
         if (!packet)
             return errh->error("out of memory");
         // A short DATA repeats. An empty one gives its terminating zero.
@@ -28,7 +31,7 @@ class Source : public Standard, public Task {
             packet->data()[i] = _data[i % std::max(_data.length(), 1)];
         _packet = packet;
         runnable = _active;
-        Driver::get().add_task(this);
+        driver.add_task(this);
         return 0;
     }
 
@@ -38,12 +41,8 @@ class Source : public Standard, public Task {
     }
 
   protected:
-    int read_keywords(Args& args) {
-        return args.read("LENGTH", _length)
-            .read("DATASIZE", _length)
-            .read("STOP", _stop)
-            .needs_click("END_CALL BANDWIDTH")
-            .complete();
+    void read_arguments(Args& args) override {
+        args.read_p("ACTIVE", _active).read("LENGTH", _length).read("STOP", _stop);
     }
 
     bool exhausted() const { return _limit >= 0 && _count >= static_cast<uint64_t>(_limit); }
@@ -51,26 +50,24 @@ class Source : public Standard, public Task {
     void finish() {
         runnable = false;
         if (_stop)
-            Driver::get().request_stop();
+            driver.request_stop();
     }
 
     void emit() {
         Packet* packet = _packet->clone();
         if (!packet)
             return;
-        if (_timestamp)
-            packet->set_timestamp_anno(Timestamp::now());
+        packet->set_timestamp_anno(Timestamp::now());
         ++_count;
         output(0).push(packet);
     }
 
-    void reset() override { _count = 0; }
     void on_write() override { runnable = _active && (runnable || !exhausted()); }
 
     /// As long as Click's default, 69 bytes.
     String _data = "This payload comes from miniclick, because the source names no DATA..";
     int64_t _limit = -1;
-    bool _active = true, _timestamp = true;
+    bool _active = true;
 
   private:
     Packet* _packet = nullptr;
@@ -81,14 +78,15 @@ class Source : public Standard, public Task {
 
 class InfiniteSource : public Source {
   public:
-    const char* class_name() const override { return "InfiniteSource"; }
+    InfiniteSource() : Source("InfiniteSource") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
+    void read_arguments(Args& args) override {
         args.read_p("DATA", _data).read_p("LIMIT", _limit).read_p("BURST", _burst);
-        if (read_keywords(args.read_p("ACTIVE", _active).read("TIMESTAMP", _timestamp)) < 0)
-            return -1;
-        return _burst < 1 ? errh->error("BURST must be at least 1") : 0;
+        Source::read_arguments(args);
+    }
+
+    int initialize(ErrorHandler* errh) override {
+        return _burst < 1 ? errh->error("BURST must be at least 1") : Source::initialize(errh);
     }
 
     void run_task() override {
@@ -104,17 +102,11 @@ class InfiniteSource : public Source {
 
 class RatedSource : public Source {
   public:
-    const char* class_name() const override { return "RatedSource"; }
+    RatedSource() : Source("RatedSource") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        Args args(conf, this, errh);
+    void read_arguments(Args& args) override {
         args.read_p("DATA", _data).read_p("RATE", _rate).read_p("LIMIT", _limit);
-        return read_keywords(args.read_p("ACTIVE", _active));
-    }
-
-    void add_handlers() override {
-        Source::add_handlers();
-        add_writable("rate", _rate);
+        Source::read_arguments(args);
     }
 
     int initialize(ErrorHandler* errh) override {

@@ -6,8 +6,8 @@
 
 namespace miniclick {
 
-/// The annotation that counts the bytes cut off a packet, as by a capture's snapshot length.
-constexpr int extra_length_anno = 28;
+/// Where packets note their IPv4 destination, and how many bytes were cut off their end.
+constexpr int dst_ip_anno = 0, extra_length_anno = 28;
 
 inline unsigned load16(const unsigned char* bytes) {
     return bytes[0] << 8 | bytes[1];
@@ -17,49 +17,53 @@ inline void store16(unsigned char* bytes, unsigned value) {
     bytes[1] = value;
 }
 
-/// The IPv4 address at `bytes`.
-inline IPAddress load_address(const unsigned char* bytes) {
-    uint32_t address;
-    memcpy(&address, bytes, sizeof address);
-    return IPAddress(address);
+/// Sets the annotations that describe the IPv4 header at `ip`.
+inline void mark_ipv4(Packet* packet, const unsigned char* ip) {
+    packet->set_network_header(ip, (ip[0] & 15) * 4);
+    for (int i = 0; i < 4; ++i)
+        packet->set_anno_u8(dst_ip_anno + i, ip[16 + i]);
 }
 
-/// An element, by default with one input and one output, whose handlers are its variables.
+/// An element that takes only some of the arguments that it has in Click, and refuses the others.
 class Standard : public Element {
   public:
-    const char* port_count() const override { return PORTS_1_1; }
+    explicit Standard(const char* name, const char* ports = PORTS_1_1)
+        : _class(name), _ports(ports) {}
+    const char* class_name() const override { return _class; }
+    const char* port_count() const override { return _ports; }
+
+    int configure(Vector<String>& conf, ErrorHandler* errh) override {
+        Args args(conf, this, errh);
+        read_arguments(args);
+        args.consume();
+        for (const String& unread : conf)
+            errh->error("the argument %<%s%> needs Click", unread.c_str());
+        return errh->nerrors() ? -1 : 0;
+    }
 
   protected:
+    virtual void read_arguments(Args&) {}
+    /// Called after a handler has changed something.
+    virtual void on_write() {}
+
     template <typename T>
     void add_readable(const char* name, T& variable) {
-        add_read_handler(
-            name, [](Element*, void* data) { return String(*static_cast<T*>(data)); }, &variable);
+        _handlers[name].read = [&] { return String(variable); };
     }
 
     template <typename T>
     void add_writable(const char* name, T& variable) {
-        auto write = [](const String& text, Element* element, void* data, ErrorHandler* errh) {
-            if (!DefaultArg<T>::parse(cp_uncomment(text), *static_cast<T*>(data)))
+        add_readable(name, variable);
+        _handlers[name].write = [&](const String& text, ErrorHandler* errh) {
+            if (!DefaultArg<T>::parse(cp_uncomment(text), variable))
                 return errh->error("syntax error");
-            static_cast<Standard*>(element)->on_write();
+            on_write();
             return 0;
         };
-        add_readable(name, variable);
-        add_write_handler(name, write, &variable);
     }
 
-    /// A handler that calls reset().
-    void add_reset(const char* name) {
-        add_write_handler(name, [](const String&, Element* element, void*, ErrorHandler*) {
-            static_cast<Standard*>(element)->reset();
-            static_cast<Standard*>(element)->on_write();
-            return 0;
-        });
-    }
-
-    virtual void reset() {}
-    /// Called after a handler has changed something.
-    virtual void on_write() {}
+  private:
+    const char *_class, *_ports;
 };
 
 } // namespace miniclick

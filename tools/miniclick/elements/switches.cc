@@ -1,21 +1,19 @@
 // Elements that choose among their outputs.
 #include "standard.hh"
-#include "../text.hh"
 #include <algorithm>
+#include <random>
 
 namespace miniclick {
 namespace {
 
 class Tee : public Standard {
   public:
-    const char* class_name() const override { return "Tee"; }
-    const char* port_count() const override { return "1/1-"; }
+    Tee() : Standard("Tee", "1/1-") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        int arms = noutputs();
-        if (Args(conf, this, errh).read_p("N", arms).complete() < 0)
-            return -1;
-        return arms == noutputs() ? 0 : errh->error("N is %d, with %d outputs", arms, noutputs());
+    void read_arguments(Args& args) override { args.read_p("N", _arms); }
+
+    int initialize(ErrorHandler* errh) override {
+        return _arms && _arms != noutputs() ? errh->error("N must be %d", noutputs()) : 0;
     }
 
     void push(int, Packet* packet) override {
@@ -24,16 +22,18 @@ class Tee : public Standard {
                 output(port).push(copy);
         output(noutputs() - 1).push(packet);
     }
+
+  private:
+    int _arms = 0;
 };
 
 class Switch : public Standard {
   public:
-    const char* class_name() const override { return "Switch"; }
-    const char* port_count() const override { return "1/-"; }
+    Switch() : Standard("Switch", "1/-") {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        if (Args(conf, this, errh).read_p("OUTPUT", _port).complete() < 0)
-            return -1;
+    void read_arguments(Args& args) override { args.read_p("OUTPUT", _port); }
+
+    int initialize(ErrorHandler* errh) override {
         return _port < noutputs() ? 0 : errh->error("output must be < %d", noutputs());
     }
 
@@ -47,8 +47,7 @@ class Switch : public Standard {
 
 class RoundRobinSwitch : public Standard {
   public:
-    const char* class_name() const override { return "RoundRobinSwitch"; }
-    const char* port_count() const override { return "1/1-"; }
+    RoundRobinSwitch() : Standard("RoundRobinSwitch", "1/1-") {}
     void push(int, Packet* packet) override { output(_turn++ % noutputs()).push(packet); }
 
   private:
@@ -57,44 +56,33 @@ class RoundRobinSwitch : public Standard {
 
 class RandomSample : public Standard {
   public:
-    const char* class_name() const override { return "RandomSample"; }
-    const char* port_count() const override { return PORTS_1_1X2; }
+    RandomSample() : Standard("RandomSample", PORTS_1_1X2) {}
 
-    int configure(Vector<String>& conf, ErrorHandler* errh) override {
-        uint32_t drop = 0;
-        bool has_drop = false;
-        Args args(conf, this, errh);
-        args.read_p("P", FixedPointArg(bits), _keep).read("SAMPLE", FixedPointArg(bits), _keep);
-        args.read("DROP", FixedPointArg(bits), drop).read_status(has_drop);
-        if (args.read("ACTIVE", _active).complete() < 0)
-            return -1;
-        if (has_drop)
-            _keep = certain - drop;
+    void read_arguments(Args& args) override {
+        args.read_p("P", FixedPointArg(bits), _keep);
+        args.read("DROP", FixedPointArg(bits), _drop).read_status(_has_drop);
+    }
+
+    int initialize(ErrorHandler* errh) override {
+        if (_has_drop)
+            _keep = certain - _drop;
         return _keep <= certain ? 0 : errh->error("sampling probability must be between 0 and 1");
     }
 
-    void add_handlers() override {
-        add_readable("drops", _drops);
-        add_writable("active", _active);
-    }
-
     void push(int, Packet* packet) override {
-        bool dropped = _active && click_random() % certain >= _keep;
-        _drops += dropped;
-        checked_output_push(dropped, packet);
+        checked_output_push(_random() % certain < _keep ? 0 : 1, packet);
     }
 
   private:
     static constexpr uint32_t bits = 28, certain = 1 << bits;
-    uint32_t _keep = UINT32_MAX;
-    uint64_t _drops = 0;
-    bool _active = true;
+    uint32_t _keep = UINT32_MAX, _drop = 0;
+    bool _has_drop = false;
+    std::mt19937 _random{std::random_device()()};
 };
 
 class Classifier : public Standard {
   public:
-    const char* class_name() const override { return "Classifier"; }
-    const char* port_count() const override { return "1/-"; }
+    Classifier() : Standard("Classifier", "1/-") {}
 
     int configure(Vector<String>& conf, ErrorHandler* errh) override {
         if (conf.size() != noutputs())
@@ -103,8 +91,7 @@ class Classifier : public Standard {
             Vector<Clause>& pattern = _patterns.emplace_back();
             while (text && text != "-")
                 if (!pattern.emplace_back().parse(cp_shift_spacevec(text)))
-                    return errh->error("pattern %d: expected %<[!]OFFSET/HEX[%%MASK]%> or %<-%>",
-                                       _patterns.size() - 1);
+                    return errh->error("a pattern other than %<OFFSET/HEX[%%MASK]%> needs Click");
         }
         return 0;
     }
@@ -120,40 +107,30 @@ class Classifier : public Standard {
 
   private:
     struct Clause {
-        bool negated = false;
-        uint64_t offset = 0;
-        Vector<uint8_t> value, mask;
+        uint16_t offset = 0;
+        String value, mask;
 
         bool parse(const String& text) {
-            negated = text[0] == '!';
-            int at = negated, percent = text.find_left('%');
-            for (; is_digit(text[at]) && offset <= UINT32_MAX; ++at)
-                offset = offset * 10 + (text[at] - '0');
-            if (at == negated || text[at++] != '/')
-                return false;
-            String digits = text.substring(at, percent < 0 ? -1 : percent - at);
-            String mask_digits = percent < 0 ? String(std::string(digits.length(), 'f'))
-                                             : text.substring(percent + 1);
-            if (!digits || digits.length() % 2 || digits.length() != mask_digits.length())
-                return false;
-            value.resize(digits.length() / 2);
-            mask.resize(value.size());
-            for (int i = 0; i < digits.length(); ++i) {
-                int nibble = digits[i] == '?' ? 0 : hex_value(digits[i]);
-                int care = digits[i] == '?' ? 0 : hex_value(mask_digits[i]);
-                if (nibble < 0 || care < 0)
-                    return false;
-                value[i / 2] = value[i / 2] << 4 | (nibble & care);
-                mask[i / 2] = mask[i / 2] << 4 | care;
-            }
-            return true;
+            int slash = text.find_left('/'), percent = text.find_left('%');
+            String digits = text.substring(slash + 1, percent < 0 ? -1 : percent - slash - 1);
+            String all_ones(std::string(digits.length(), 'f'));
+            // An offset is decimal even with a leading zero, which IntArg would take for octal.
+            return slash > 0 && (slash == 1 || text[0] != '0') &&
+                   IntArg::parse(text.substring(0, slash), offset) && decode(digits, value) &&
+                   decode(percent < 0 ? all_ones : text.substring(percent + 1), mask) &&
+                   mask.length() == value.length();
+        }
+
+        static bool decode(const String& digits, String& bytes) {
+            bytes = cp_unquote("\\<" + digits + '>');
+            return digits && 2 * bytes.length() == digits.length();
         }
 
         bool holds(const Packet* packet) const {
-            bool equal = offset + value.size() <= packet->length();
-            for (int i = 0; equal && i < value.size(); ++i)
-                equal = (packet->data()[offset + i] & mask[i]) == value[i];
-            return equal != negated;
+            bool equal = uint32_t{offset} + value.length() <= packet->length();
+            for (int i = 0; equal && i < value.length(); ++i)
+                equal = ((packet->data()[offset + i] ^ value[i]) & mask[i] & 0xFF) == 0;
+            return equal;
         }
     };
 

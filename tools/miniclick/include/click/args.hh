@@ -3,6 +3,7 @@
 #include <click/confparse.hh>
 #include <click/element.hh>
 #include <click/error.hh>
+#include <functional>
 #include <limits>
 
 /// What a parser may know about the argument that it reads.
@@ -11,7 +12,6 @@ class ArgContext {
     ArgContext(const Element* context = nullptr, ErrorHandler* errh = nullptr)
         : _context(context), _errh(errh) {}
     const Element* context() const { return _context; }
-    ErrorHandler* errh() const { return _errh; }
     /// Reports under the argument's keyword.
     void error(const char* format, ...) const;
 
@@ -102,18 +102,12 @@ struct DefaultArg<String> : StringArg {};
 class Args : public ArgContext {
   public:
     Args(Vector<String>& conf, const Element* context, ErrorHandler* errh);
-    Args(const Args&) = delete;
-    ~Args();
 
     /// Each takes (keyword, variable) or (keyword, parser, variable).
-    /// The suffix m means mandatory, and p that the argument may be given by position.
+    /// The suffix p means that the argument may be given by position, and m that it is mandatory.
     template <typename... Rest>
     Args& read(const char* keyword, Rest&&... rest) {
         return read_as(0, keyword, rest...);
-    }
-    template <typename... Rest>
-    Args& read_m(const char* keyword, Rest&&... rest) {
-        return read_as(mandatory, keyword, rest...);
     }
     template <typename... Rest>
     Args& read_p(const char* keyword, Rest&&... rest) {
@@ -127,9 +121,10 @@ class Args : public ArgContext {
     /// Keeps every occurrence of the keyword, where read() keeps the last.
     template <typename Parser, typename T>
     Args& read_all(const char* keyword, Parser parser, Vector<T>& variable) {
-        Vector<T>& values = stage(variable);
+        Vector<T> values;
         for (const String& text : take(keyword, 0))
-            parse(parser, text, values.emplace_back());
+            values.push_back(parse<T>(parser, text));
+        _assignments.push_back([&variable, values] { variable = values; });
         return *this;
     }
 
@@ -138,9 +133,6 @@ class Args : public ArgContext {
         status = _read_status;
         return *this;
     }
-
-    /// Not in Click: refuses these space-separated keywords, which only Click implements.
-    Args& needs_click(const char* keywords);
 
     /// Fails if an argument is left unread.
     int complete();
@@ -153,37 +145,22 @@ class Args : public ArgContext {
         String text, keyword, value;
         enum { unread, read_by_position, read_by_keyword } state;
     };
-    struct Assignment {
-        virtual ~Assignment() = default;
-        virtual void commit() = 0;
-    };
 
-    template <typename T>
-    T& stage(T& variable) {
-        struct Typed : Assignment {
-            explicit Typed(T& target) : target(target) {}
-            void commit() override { target = std::move(value); }
-            T& target;
-            T value{};
-        };
-        auto* assignment = new Typed(variable);
-        _assignments.push_back(assignment);
-        return assignment->value;
-    }
-
-    template <typename Parser, typename T>
-    void parse(Parser& parser, const String& text, T& value) {
+    template <typename T, typename Parser>
+    T parse(Parser& parser, const String& text) {
+        T value{};
         int errors_before = _nerrors;
         _read_status = parser.parse(text, value, *this);
         if (!_read_status && _nerrors == errors_before)
             error("parse error");
+        return value;
     }
 
     template <typename Parser, typename T>
     Args& read_as(int flags, const char* keyword, Parser parser, T& variable) {
-        Vector<String> found = take(keyword, flags);
-        if (!found.empty())
-            parse(parser, found.back(), stage(variable));
+        if (Vector<String> found = take(keyword, flags); !found.empty())
+            _assignments.push_back(
+                [&, value = parse<T>(parser, found.back())] { variable = value; });
         return *this;
     }
     template <typename T>
@@ -196,6 +173,6 @@ class Args : public ArgContext {
 
     Vector<String>& _conf;
     Vector<Argument> _arguments;
-    Vector<Assignment*> _assignments;
+    Vector<std::function<void()>> _assignments;
     bool _read_status = false;
 };

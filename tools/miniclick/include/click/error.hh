@@ -7,21 +7,14 @@
 class ErrorHandler {
   public:
     /// A heading is printed before the first report, and all reports are indented under it.
-    explicit ErrorHandler(String heading = String())
-        : _heading(std::move(heading)), _indent(_heading ? "  " : "") {}
-    static ErrorHandler* default_handler();
+    explicit ErrorHandler(String heading = String()) : _heading(std::move(heading)) {}
     static String vxformat(const char* format, va_list values);
 
-    /// Both return -EINVAL, for the caller to return in turn.
+    /// Returns -EINVAL, for the caller to return in turn.
     int error(const char* format, ...);
-    int warning(const char* format, ...);
-    void message(const char* format, ...);
     int nerrors() const { return _nerrors; }
 
   private:
-    void print(const String& text);
-
     String _heading;
-    const char* _indent;
     int _nerrors = 0;
 };

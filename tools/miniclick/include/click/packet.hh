@@ -1,6 +1,5 @@
 #pragma once
 #include <click/glue.hh>
-#include <click/ipaddress.hh>
 #include <click/timestamp.hh>
 
 class WritablePacket;
@@ -13,10 +12,6 @@ class Packet {
     /// Copies `data`, unless it is null. Returns null if memory is short.
     static WritablePacket* make(uint32_t headroom, const void* data, uint32_t length,
                                 uint32_t tailroom);
-    static WritablePacket* make(const void* data, uint32_t length) {
-        return make(default_headroom, data, length, 0);
-    }
-    static WritablePacket* make(uint32_t length) { return make(nullptr, length); }
     Packet* clone();
     void kill();
 
@@ -25,27 +20,22 @@ class Packet {
     const unsigned char* end_data() const { return _data + _length; }
     uint32_t length() const { return _length; }
     uint32_t headroom() const { return _data - buffer(); }
-    uint32_t tailroom() const { return _buffer->size - headroom() - _length; }
     /// As in Click, a clone counts as shared even after its original is gone.
     bool shared() const { return _is_clone || _buffer->users > 1; }
 
-    /// These copy the buffer if it is shared or too small. On failure they free the packet.
+    /// Both copy the buffer if it is shared or too small. On failure they free the packet.
     [[nodiscard]] WritablePacket* uniqueify();
     [[nodiscard]] WritablePacket* push(uint32_t bytes);
-    [[nodiscard]] WritablePacket* put(uint32_t bytes);
     void pull(uint32_t bytes);
     void take(uint32_t bytes);
 
     bool has_mac_header() const { return _anno.mac; }
-    const unsigned char* mac_header() const { return _anno.mac; }
-    int mac_header_offset() const { return _anno.mac - _data; }
     void set_mac_header(const unsigned char* header) { _anno.mac = header; }
     void clear_mac_header() { _anno.mac = nullptr; }
     bool has_network_header() const { return _anno.network; }
     const unsigned char* network_header() const { return _anno.network; }
     int network_header_offset() const { return _anno.network - _data; }
     uint32_t network_header_length() const { return _anno.transport - _anno.network; }
-    const unsigned char* transport_header() const { return _anno.transport; }
     void set_network_header(const unsigned char* header, uint32_t length) {
         _anno.network = header;
         _anno.transport = header + length;
@@ -63,8 +53,6 @@ class Packet {
         return value;
     }
     void set_anno_u32(int at, uint32_t value) { memcpy(_anno.bytes + at, &value, sizeof value); }
-    IPAddress dst_ip_anno() const { return IPAddress(anno_u32(0)); }
-    void set_dst_ip_anno(IPAddress address) { set_anno_u32(0, address.addr()); }
     /// Copies the annotation bytes and the timestamp, but no header positions.
     void copy_annotations(const Packet* from) {
         memmove(_anno.bytes, from->_anno.bytes, anno_size);
@@ -86,7 +74,7 @@ class Packet {
 
     static Buffer* allocate(uint64_t size);
     static void release(Buffer* buffer);
-    WritablePacket* move_to_new_buffer(uint64_t more_headroom, uint64_t more_tailroom);
+    WritablePacket* move_to_new_buffer(uint64_t more_headroom);
 
     Buffer* _buffer = nullptr;
     const unsigned char* _data = nullptr;
@@ -98,13 +86,5 @@ class Packet {
 /// A packet that is the only user of its buffer.
 class WritablePacket : public Packet {
   public:
-    unsigned char* buffer() const { return writable(Packet::buffer()); }
-    unsigned char* data() const { return writable(Packet::data()); }
-    unsigned char* end_data() const { return writable(Packet::end_data()); }
-    unsigned char* mac_header() const { return writable(Packet::mac_header()); }
-    unsigned char* network_header() const { return writable(Packet::network_header()); }
-    unsigned char* transport_header() const { return writable(Packet::transport_header()); }
-
-  private:
-    static unsigned char* writable(const unsigned char* p) { return const_cast<unsigned char*>(p); }
+    unsigned char* data() const { return const_cast<unsigned char*>(Packet::data()); }
 };

@@ -19,7 +19,8 @@ class Router {
     Element* element(int index) const { return _elements[index]; }
     /// Looks in the compound that holds `context` first, then in those around it.
     Element* find(const String& name, const Element* context = nullptr) const;
-    static const Handler* handler(const Element* element, const String& name);
+    /// Not in Click: finds "element.handler" for `caller`, or says why not and returns null.
+    const Handler* find_handler(const String& path, bool writing, const Element* caller) const;
 
   private:
     bool connect(const miniclick::Graph& graph);

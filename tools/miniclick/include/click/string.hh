@@ -11,8 +11,8 @@ class String {
     String(const char* begin, const char* end) : _text(begin, end) {}
     explicit String(std::string text) : _text(std::move(text)) {}
     explicit String(bool value) : _text(value ? "true" : "false") {}
-    explicit String(char value) : _text(1, value) {}
-    template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+    template <typename T,
+              typename = std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, char>>>
     explicit String(T value) : _text(std::to_string(value)) {}
 
     const char* c_str() const { return _text.c_str(); }
@@ -32,12 +32,6 @@ class String {
     bool starts_with(const String& prefix) const { return _text.rfind(prefix._text, 0) == 0; }
     String substring(int from, int count = -1) const {
         return from > length() ? String() : String(_text.substr(from, count));
-    }
-    String lower() const {
-        String result;
-        for (char c : _text)
-            result += static_cast<char>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-        return result;
     }
 
     String& operator+=(const String& tail) {

@@ -9,11 +9,8 @@ class Timer {
     ~Timer() { unschedule(); }
 
     void initialize(Element*) { _initialized = true; }
-    bool initialized() const { return _initialized; }
     bool scheduled() const { return _scheduled; }
     void schedule_after(const Timestamp& delay);
-    void schedule_after_msec(uint32_t msec) { schedule_after(Timestamp::make_msec(msec)); }
-    void schedule_now() { schedule_after(Timestamp()); }
     void unschedule();
 
     /// For the driver: fires the timers that are due, and returns the time until the next one,

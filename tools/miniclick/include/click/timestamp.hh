@@ -5,11 +5,9 @@
 /// A moment or a duration, in nanoseconds.
 class Timestamp {
   public:
-    Timestamp() = default;
     static Timestamp now() { return read(CLOCK_REALTIME); }
     static Timestamp now_steady() { return read(CLOCK_MONOTONIC); }
     static Timestamp make_nsec(int64_t sec, int64_t nsec) { return make_nsec(sec * giga + nsec); }
-    static Timestamp make_usec(int64_t sec, int64_t usec) { return make_nsec(sec, usec * 1000); }
     static Timestamp make_usec(int64_t usec) { return make_nsec(usec * 1000); }
     static Timestamp make_msec(int64_t msec) { return make_usec(msec * 1000); }
     static Timestamp make_nsec(int64_t nsec) {
@@ -21,18 +19,13 @@ class Timestamp {
     /// The whole seconds, and the fraction of a second.
     int64_t sec() const { return _nsec / giga; }
     uint32_t nsec() const { return _nsec % giga; }
-    uint32_t usec() const { return nsec() / 1000; }
-    /// The whole value in one unit.
+    /// The whole value.
     int64_t nsecval() const { return _nsec; }
-    int64_t usecval() const { return _nsec / 1000; }
-    int64_t msecval() const { return _nsec / 1000000; }
 
     explicit operator bool() const { return _nsec != 0; }
     Timestamp operator+(Timestamp other) const { return make_nsec(_nsec + other._nsec); }
     Timestamp operator-(Timestamp other) const { return make_nsec(_nsec - other._nsec); }
-    bool operator==(Timestamp other) const { return _nsec == other._nsec; }
     bool operator<(Timestamp other) const { return _nsec < other._nsec; }
-    bool operator<=(Timestamp other) const { return _nsec <= other._nsec; }
 
   private:
     static constexpr int64_t giga = 1000000000;
