@@ -13,6 +13,11 @@ def aes(key: bytes, block: bytes) -> bytes:
     return encryptor.update(block) + encryptor.finalize()
 
 
+def aes_decrypt(key: bytes, block: bytes) -> bytes:
+    decryptor = Cipher(algorithms.AES128(key), modes.ECB()).decryptor()
+    return decryptor.update(block) + decryptor.finalize()
+
+
 def cmac(key: bytes, message: bytes) -> bytes:
     mac = CMAC(algorithms.AES128(key))
     mac.update(message)

@@ -1,0 +1,463 @@
+"""Symphony and Symphony-PR, over bare IP packets. The variant follows `keys.scheme`.
+
+A list of packets stands for their order of arrival, and its end for the timeout.
+"""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+from . import wire
+from .crypto import HASHES, aes, aes_decrypt, cmac
+from .keys import Keys, Path
+from .wire import Packet, Prefix, Rejected, require
+
+PLAIN, PR = 2, 3
+SCHEMES = {"symphony": PLAIN, "symphony-pr": PR}
+MAX_GROUP = {PLAIN: 255, PR: 16}
+COMMON_SIZE = 27  # up to and including GroupSize
+PR_FIXED_SIZE = 114  # all but the slices of the V_i
+BLOCK = 16
+HASH_SIZE = 32
+
+
+# Slices
+
+
+def width(length: int, m: int) -> int:
+    """w(length)"""
+    return -(-length // m)
+
+
+def cut(field: bytes, j: int, m: int) -> bytes:
+    """Member j's slice of a field."""
+    start = j * len(field) // m
+    return field[start : start + width(len(field), m)]
+
+
+def join(slices: list[bytes], length: int) -> bytes:
+    """The field of which these are all the slices, by rising j."""
+    m = len(slices)
+    field = bytearray(length)
+    for j, part in enumerate(slices):
+        start = j * length // m
+        field[start : start + len(part)] = part
+    require(all(cut(field, j, m) == slices[j] for j in range(m)), "bad proof: slices disagree")
+    return bytes(field)
+
+
+def header_size(scheme: int, n: int, j: int, m: int) -> int:
+    if scheme == PR:
+        fixed = PR_FIXED_SIZE
+    else:
+        fixed = COMMON_SIZE + (4 if j == 0 else 0) + width(HASH_SIZE, m) + width(BLOCK, m)
+    size = fixed + n * width(BLOCK, m)
+    return size + -size % 8
+
+
+# Packets and keys
+
+
+@dataclass(frozen=True)
+class Member:
+    """A packet of a group, with its header taken apart."""
+
+    packet: Packet  # with room for the header, which `bytes` writes from the fields below
+    prefix: Prefix
+    session: bytes
+    group_tag: int
+    j: int  # OrderTag
+    m: int  # GroupSize
+    timestamp: bytes = b""  # in Symphony, empty unless j = 0
+    data_hash: bytes = b""  # in Symphony, a slice
+    sigma: bytes = b""  # likewise
+    vs: tuple[bytes, ...] = ()  # the slices of V_1 .. V_n
+    origin: int = 0  # this and the rest travel in Symphony-PR only
+    delta: bytes = b""
+    epsilon: bytes = b""
+    members: int = 0
+
+    @classmethod
+    def parse(cls, keys: Keys, data: bytes) -> Self:
+        packet = Packet.parse(data)
+        require(packet.protocol == wire.DATA_PROTOCOL, "malformed: no header")
+        prefix = Prefix.parse(packet.body, SCHEMES[keys.scheme])
+        require(prefix.size >= COMMON_SIZE, "malformed: the header's length")
+        read = io.BytesIO(packet.body[wire.PREFIX_SIZE : prefix.size]).read
+        session = read(16)
+        group_tag, j, m = read(3)
+        require(j < m <= MAX_GROUP[prefix.scheme], "malformed: OrderTag or GroupSize")
+        n = len(_path(keys, session).nodes) - 1
+        require(prefix.size == header_size(prefix.scheme, n, j, m), "malformed: the length")
+
+        member = cls(packet, prefix, session, group_tag, j, m)
+        if member.is_pr:
+            member = replace(
+                member,
+                origin=read(1)[0],
+                timestamp=read(4),
+                data_hash=read(HASH_SIZE),
+                sigma=read(BLOCK),
+                delta=read(BLOCK),
+                epsilon=read(BLOCK),
+                members=int.from_bytes(read(2), "big"),
+            )
+        else:
+            member = replace(
+                member,
+                timestamp=read(4 if j == 0 else 0),
+                data_hash=read(width(HASH_SIZE, m)),
+                sigma=read(width(BLOCK, m)),
+            )
+        return replace(member, vs=tuple(read(width(BLOCK, m)) for _ in range(n)))
+
+    def __bytes__(self) -> bytes:
+        fields = [self.timestamp, self.data_hash, self.sigma]
+        if self.is_pr:
+            members = self.members.to_bytes(2, "big")
+            fields = [bytes([self.origin]), *fields, self.delta, self.epsilon, members]
+        header = b"".join([bytes(self.prefix), self.session, self.tags, *fields, *self.vs])
+        return self.packet.head + header + self.packet.body[len(header) :]  # the padding stays
+
+    @property
+    def is_pr(self) -> bool:
+        return self.prefix.scheme == PR
+
+    @property
+    def tags(self) -> bytes:
+        return bytes([self.group_tag, self.j, self.m])
+
+    @property
+    def first(self) -> int:
+        return (self.prefix.sequence - self.j) % 2**32
+
+    @property
+    def group_id(self) -> tuple:
+        """What the members of one group agree in."""
+        common = self.session, self.prefix.epoch, self.first, self.group_tag, self.m
+        return (*common, self.timestamp, self.origin, self.members) if self.is_pr else common
+
+    @property
+    def expected(self) -> int:
+        """How many members make its group whole."""
+        return self.members.bit_count() if self.is_pr else self.m
+
+    def share(self, field: bytes) -> bytes:
+        """What this member carries of DataHash or sigma."""
+        return field if self.is_pr else cut(field, self.j, self.m)
+
+    def original(self) -> bytes:
+        """The packet without the header."""
+        payload = self.packet.body[self.prefix.size :]
+        return bytes(self.packet.carrying(self.prefix.next_header, payload))
+
+
+@dataclass(frozen=True)
+class Place:
+    """A node's position on a session's path, and its keys there in one epoch."""
+
+    keys: Keys
+    path: Path
+    epoch: int
+
+    @classmethod
+    def of(cls, keys: Keys, member: Member) -> Self:
+        return cls(keys, _path(keys, member.session), member.prefix.full_epoch(keys.epoch))
+
+    @property
+    def i(self) -> int:
+        return self.path.nodes.index(self.keys.node)
+
+    @property
+    def n(self) -> int:
+        return len(self.path.nodes) - 1
+
+    def held(self, kind: str) -> list[bytes]:
+        """The keys of a kind, in the order that the key file has them."""
+        try:
+            data = self.keys.key(kind, self.epoch, self.path.session)
+        except KeyError:
+            raise Rejected(f"no '{kind}' key for this epoch") from None
+        return [data[at : at + BLOCK] for at in range(0, len(data), BLOCK)]
+
+
+def _path(keys: Keys, session: bytes) -> Path:
+    for path in keys.paths:
+        if path.session == session:
+            return path
+    raise Rejected("unknown session")
+
+
+# The equations
+
+
+def digest(member: Member, hash_name: str) -> bytes:
+    """d_j"""
+    return wire.digest(member.packet, member.prefix, member.session + member.tags, hash_name)
+
+
+def data_hash(group: list[Member], hash_name: str) -> bytes:
+    return HASHES[hash_name](b"".join(digest(member, hash_name) for member in group)).digest()
+
+
+def summary(member: Member, data_hash: bytes) -> bytes:
+    """h, from a member that carries the Timestamp."""
+    return (
+        member.session
+        + data_hash
+        + member.timestamp
+        + member.first.to_bytes(4, "big")
+        + bytes([member.group_tag, member.m, member.origin, 0])
+        + member.members.to_bytes(2, "big")
+        + bytes(2)
+    )
+
+
+def delta(key: bytes, member: Member, hash_name: str) -> bytes:
+    """delta, from K(0, n)."""
+    return cmac(key, digest(member, hash_name) + member.timestamp + bytes(12))
+
+
+# The nodes
+
+
+def source(
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    now_ms: int,
+    sequence: int = 0,
+    path: Path | None = None,
+    epoch: int | None = None,
+    hash_name: str = "sha256",
+    group: int = 8,
+) -> list[bytes]:
+    """The packets with their headers in. Raises Rejected if one cannot take a header."""
+    scheme = SCHEMES[keys.scheme]
+    if not 1 <= group <= MAX_GROUP[scheme]:
+        raise ValueError(f"a group of {keys.scheme} has 1 to {MAX_GROUP[scheme]} packets")
+    place = Place(keys, path or keys.paths_from_here()[0], keys.epoch if epoch is None else epoch)
+
+    def enrol(data: bytes, index: int, m: int) -> Member:
+        number, j = divmod(index, group)
+        original = Packet.parse(data)
+        size = header_size(scheme, place.n, j, m)
+        member = Member(
+            original.carrying(wire.DATA_PROTOCOL, bytes(size) + original.body),
+            Prefix(original.protocol, size, scheme, place.epoch, 1, sequence + index),
+            session=place.path.session,
+            group_tag=number % 256,
+            j=j,
+            m=m,
+            timestamp=wire.timestamp(now_ms) if scheme == PR or j == 0 else b"",
+        )
+        if scheme == PLAIN:
+            return member
+        binding = epsilon = delta(place.held("down")[-1], member, hash_name)
+        for key in reversed(place.held("onion")):
+            epsilon = aes(key, epsilon)
+        return replace(member, delta=binding, epsilon=epsilon, members=2**m - 1)
+
+    sent = []
+    for start in range(0, len(packets), group):
+        batch = packets[start : start + group]
+        members = [enrol(data, index, len(batch)) for index, data in enumerate(batch, start)]
+        sent += map(bytes, _aggregate(place, members, hash_name))
+    return sent
+
+
+def router(
+    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+) -> list[bytes]:
+    """Those of the packets from the node `previous` that a router forwards, as they leave."""
+
+    def admit(data: bytes) -> Member:
+        member = _admit(keys, data, previous, now_ms, hash_name)
+        require(member.prefix.hop < len(member.vs), "malformed: not a router's hop")
+        return member
+
+    def forward(group: list[Member]) -> list[bytes]:
+        place = Place.of(keys, group[0])
+        key = place.held("up")[group[0].origin]
+        if group[0].is_pr:
+            valid = _valid(group, key)
+            if len(valid) < group[0].expected:
+                return reaggregate(keys, [bytes(member) for member in valid], hash_name=hash_name)
+            require(group[0].data_hash == data_hash(group, hash_name), "bad proof: DataHash")
+            sigma = group[0].sigma
+        else:
+            sigma = _check_group(group, key, now_ms, hash_name)
+        sigma = cmac(key, sigma)
+        return [_leave(place, replace(member, sigma=member.share(sigma))) for member in group]
+
+    return _by_group(admit, forward, packets)
+
+
+def destination(
+    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+) -> list[bytes]:
+    """Those of the packets from the node `previous` that arrive intact, without their headers."""
+    seen = set()
+
+    def admit(data: bytes) -> Member:
+        member = _admit(keys, data, previous, now_ms, hash_name)
+        require(member.prefix.hop == len(member.vs), "malformed: not hop n")
+        return member
+
+    def require_new(member: Member) -> None:
+        identity = member.session, member.prefix.sequence, member.timestamp
+        require(identity not in seen, "replay")
+        seen.add(identity)
+
+    def deliver_group(group: list[Member]) -> list[bytes]:
+        _check_group(group, Place.of(keys, group[0]).held("up")[0], now_ms, hash_name)
+        require_new(group[0])
+        return [member.original() for member in group]
+
+    def deliver_alone(data: bytes) -> bytes:
+        member = admit(data)
+        place = Place.of(keys, member)
+        up, (onion,) = place.held("up"), place.held("onion")
+        require(_has_right_slice(member, up[member.origin]), "bad proof: V")
+        require(aes_decrypt(onion, member.epsilon) == member.delta, "bad proof: epsilon")
+        require(member.delta == delta(up[0], member, hash_name), "bad proof: delta")
+        require_new(member)
+        return member.original()
+
+    if SCHEMES[keys.scheme] == PR:
+        return wire.accepted(deliver_alone, packets)
+    return _by_group(admit, deliver_group, packets)
+
+
+def reaggregate(keys: Keys, packets: list[bytes], *, hash_name: str = "sha256") -> list[bytes]:
+    """What a Symphony-PR router sends as the new source of these members of one group.
+
+    It takes them as they arrive, in any order, and checks no proof.
+    """
+    group = sorted((Member.parse(keys, data) for data in packets), key=lambda member: member.j)
+    if not group:
+        return []
+    place = Place.of(keys, group[0])
+    bits = sum({1 << member.j for member in group})
+    group = [replace(member, origin=place.i, members=bits) for member in group]
+    return [_leave(place, member) for member in _aggregate(place, group, hash_name)]
+
+
+def pretend_to_pass(keys: Keys, packets: list[bytes]) -> list[bytes]:
+    """Packets that this router has just reaggregated, as if the next router had passed them.
+
+    As their origin it has the key that advances sigma. It lacks the one for epsilon, which stays.
+    """
+
+    def advance(data: bytes) -> bytes:
+        member = Member.parse(keys, data)
+        place = Place.of(keys, member)
+        sigma = cmac(place.held("down")[0], member.sigma)
+        return bytes(replace(member, prefix=member.prefix.at(place.i + 2), sigma=sigma))
+
+    return [advance(data) for data in packets]
+
+
+def _aggregate(place: Place, group: list[Member], hash_name: str) -> list[Member]:
+    """The members with DataHash, sigma and every later V, as their origin computes them."""
+    down = place.held("down")
+    group_hash = data_hash(group, hash_name)
+    h = summary(group[0], group_hash)
+    sigma = reaching = cmac(down[-1], h)
+    vs = []
+    for key in down:
+        vs.append(cmac(key, reaching + h))
+        reaching = cmac(key, reaching)
+    return [
+        replace(
+            member,
+            data_hash=member.share(group_hash),
+            sigma=member.share(sigma),
+            vs=(*member.vs[: place.i], *(cut(v, member.j, member.m) for v in vs)),
+        )
+        for member in group
+    ]
+
+
+def _admit(keys: Keys, data: bytes, previous: str, now_ms: int, hash_name: str) -> Member:
+    """What any receiver requires of one packet before it looks at a proof."""
+    member = Member.parse(keys, data)
+    place = Place.of(keys, member)
+    require(1 <= member.prefix.hop == place.i, "malformed: not this node's hop")
+    require(previous == place.path.nodes[place.i - 1], "not from the previous node")
+    digest(member, hash_name)  # rejects malformed IP options
+    if member.is_pr:
+        require(member.origin < place.i, "malformed: the origin is not upstream")
+        require(member.members >> member.j & 1 == 1, "malformed: not one of its own members")
+        require(member.members >> member.m == 0, "malformed: members beyond GroupSize")
+        wire.require_fresh(member.timestamp, now_ms)
+    return member
+
+
+def _gather(admit: Callable[[bytes], Member], packets: list[bytes]) -> Iterator[list[Member]]:
+    """Each group as it becomes whole, then the rest, oldest first. Members come by rising j."""
+    waiting: dict[tuple, dict[int, Member]] = {}
+    for data in packets:
+        try:
+            member = admit(data)
+        except Rejected:
+            continue
+        group = waiting.setdefault(member.group_id, {})
+        group.setdefault(member.j, member)  # of two with one OrderTag, the earlier stays
+        if len(group) == member.expected:
+            del waiting[member.group_id]
+            yield [group[j] for j in sorted(group)]
+    for group in waiting.values():
+        yield [group[j] for j in sorted(group)]
+
+
+def _by_group(
+    admit: Callable[[bytes], Member],
+    step: Callable[[list[Member]], list[bytes]],
+    packets: list[bytes],
+) -> list[bytes]:
+    """What `step` makes of each group, leaving out those that it rejects."""
+    results = []
+    for group in _gather(admit, packets):
+        with suppress(Rejected):
+            results += step(group)
+    return results
+
+
+def _check_group(group: list[Member], key: bytes, now_ms: int, hash_name: str) -> bytes:
+    """What every Symphony receiver checks, under K(0, i). Returns sigma as it arrived."""
+    leader = group[0]
+    require(len(group) == leader.m, "the group is incomplete")
+    wire.require_fresh(leader.timestamp, now_ms)
+    claimed = join([member.data_hash for member in group], HASH_SIZE)
+    sigma = join([member.sigma for member in group], BLOCK)
+    v = join([member.vs[leader.prefix.hop - 1] for member in group], BLOCK)
+    require(v == cmac(key, sigma + summary(leader, claimed)), "bad proof: V")
+    require(claimed == data_hash(group, hash_name), "bad proof: DataHash")
+    return sigma
+
+
+def _has_right_slice(member: Member, key: bytes) -> bool:
+    """Whether a Symphony-PR packet's slice of V_i fits its own h and sigma, under K(origin, i)."""
+    v = cmac(key, member.sigma + summary(member, member.data_hash))
+    return member.vs[member.prefix.hop - 1] == cut(v, member.j, member.m)
+
+
+def _valid(group: list[Member], key: bytes) -> list[Member]:
+    """The valid members of a Symphony-PR group. Of h, only DataHash can differ within one."""
+    right = [member for member in group if _has_right_slice(member, key)]
+    return [
+        member
+        for member in right
+        if (member.data_hash, member.sigma) == (right[0].data_hash, right[0].sigma)
+    ]
+
+
+def _leave(place: Place, member: Member) -> bytes:
+    """A member as it leaves a router: at the next hop, and with a layer off any epsilon."""
+    if member.is_pr:
+        (onion,) = place.held("onion")
+        member = replace(member, epsilon=aes_decrypt(onion, member.epsilon))
+    return bytes(replace(member, prefix=member.prefix.at(place.i + 1)))
