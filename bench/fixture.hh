@@ -88,6 +88,10 @@ inline Options with_payload(PayloadPolicy policy) {
     return options;
 }
 
+inline const char* const openssl_sha256 = "OpenSSL SHA-256, 1000 bytes";
+
+void add_hashing();
 void add_opt();
+void add_symphony();
 
 } // namespace bench

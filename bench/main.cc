@@ -66,7 +66,7 @@ benchmark::internal::Benchmark* add(const std::string& name,
     rows.push_back({name, baseline, 0, {}});
     return benchmark::RegisterBenchmark(name.c_str(), body)
         ->UseManualTime()
-        ->MinTime(0.02)
+        ->MinTime(0.01)
         ->Repetitions(9);
 }
 
@@ -87,7 +87,9 @@ int main(int argc, char** argv) try {
     benchmark::Initialize(&count, arguments.data());
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data()))
         return 2;
+    bench::add_hashing();
     bench::add_opt();
+    bench::add_symphony();
     bench::Report report;
     benchmark::RunSpecifiedBenchmarks(&report);
     return 0;

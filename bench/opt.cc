@@ -127,8 +127,10 @@ void add_opt() {
         add(
             "opt router, PAYLOAD never" + bursts,
             [=](auto& state) { router(state, PayloadPolicy::never, 64, burst); }, obvious);
-        add("opt router, PAYLOAD always, 1000 bytes" + bursts,
-            [=](auto& state) { router(state, PayloadPolicy::always, 1000, burst); });
+        add(
+            "opt router, PAYLOAD always, 1000 bytes" + bursts,
+            [=](auto& state) { router(state, PayloadPolicy::always, 1000, burst); },
+            openssl_sha256);
     }
     add(one_session, [](auto& state) { router_with_sessions(state, 1); });
     add(

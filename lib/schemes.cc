@@ -1,11 +1,14 @@
 // The one list of schemes. The first is the default.
 #include "lib/opt/opt.hh"
+#include "lib/symphony/symphony.hh"
 
 namespace pathval {
 
 Span<const Scheme* const> schemes() {
     static const Scheme* const list[] = {
         &opt::scheme,
+        &symphony::scheme,
+        &symphony::reaggregating_scheme,
     };
     return list;
 }

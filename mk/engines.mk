@@ -31,8 +31,12 @@ $(B)/engines.tsv: Makefile
 all: $(foreach e,$(ENGINES),$(B)/$(e)/pathval.uo) $(if $(FIRST_ENGINE),$(B)/pathval.uo)
 
 ifneq ($(FIRST_ENGINE),)
+# Click's manual page tool runs gzcat, which Linux does not have.
+$(B)/obj/helpers/gzcat:
+	@mkdir -p $(@D) && printf '#!/bin/sh\nexec gzip -dc "$$@"\n' > $@ && chmod +x $@
+
 install: all
-install uninstall:
-	+$(call package_make,$(FIRST_ENGINE)) $@ DESTDIR=$(DESTDIR) libdir=$(libdir) mandir=$(mandir) \
+install uninstall: $(B)/obj/helpers/gzcat
+	+PATH="$$PATH:$(B)/obj/helpers" $(call package_make,$(FIRST_ENGINE)) $@ DESTDIR=$(DESTDIR) libdir=$(libdir) mandir=$(mandir) \
 	    clickdatadir=$(datadir)/click
 endif

@@ -9,7 +9,7 @@ void* RoleElement::cast(const char* name) {
 int RoleElement::initialize(ErrorHandler* errh) {
     for (unsigned i = 0; i < click_max_cpu_ids(); ++i) {
         pv::Own<Worker> worker(new Worker(*this));
-        if (!worker || !worker->drops_by_input.extend(ninputs()) ||
+        if (!worker || !worker->drops_by_input.extend(neighbours()) ||
             !_workers.push(pv::moved(worker)))
             return errh->error("out of memory");
     }

@@ -32,6 +32,10 @@ class RoleElement : public EngineElement {
     virtual int reject_output() const {
         return 1;
     }
+    /// How many values Datagram::input can have.
+    virtual int neighbours() const {
+        return ninputs();
+    }
     void log_rejection(pv::Verdict reason) {
         if (_verbose || !_logged.load())
             log(reason);

@@ -58,6 +58,7 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
     if (args.complete() < 0)
         return -1;
     _options.outputs = noutputs();
+    _options.threads = click_max_cpu_ids();
     _timeout_us = _options.timeout_us;
 
     pv::Text why;
@@ -74,6 +75,17 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
     for (const pv::NodeId neighbour : _options.from)
         _input_names.push_back(string_of(topology.name_of(neighbour)));
     return 0;
+}
+
+int SchemeElement::initialize(ErrorHandler* errh) {
+    bool links_are_checked = !_options.links_checked;
+    for (const SchemeElement* other : elements_of<SchemeElement>(router(), "SchemeElement"))
+        links_are_checked |=
+            other->duty() == pv::Duty::aggregator && other->_info == _info && other->_node == _node;
+    if (!links_are_checked)
+        return errh->error(
+            "this node has several predecessors; put its aggregating element in front, with FROM");
+    return RoleElement::initialize(errh);
 }
 
 bool SchemeElement::check_ranges(pv::Text& why) const {
@@ -121,6 +133,7 @@ bool SchemeElement::check_node(const pv::Keyring& keyring, pv::Text& why) const 
             return true;
     const char* const place = duty() == pv::Duty::source        ? "the first node"
                               : duty() == pv::Duty::destination ? "the last node"
+                              : duty() == pv::Duty::aggregator  ? "a later node"
                                                                 : "an inner node";
     return pv::fail(why, keyring.topology().name_of(_node), " is not ", place,
                     " of any path; check the name, or add a PATH or DUPLEX true");
@@ -136,6 +149,8 @@ bool SchemeElement::check_inputs(const pv::Topology& topology, pv::Text& why) {
             if (!from.contains(previous) && !from.push(previous))
                 return false;
         }
+        if (from.size() > 1 && _options.aggregated && ninputs() == 1)
+            return _options.links_checked = true;
         if (from.size() > 1)
             return pv::fail(
                 why, topology.name_of(_node),

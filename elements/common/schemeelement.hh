@@ -13,6 +13,8 @@ class SchemeElement : public RoleElement {
     void* cast(const char* name) override;
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
     void add_handlers() override;
+    int initialize(ErrorHandler* errh) override;
+    int neighbours() const override { return pv::larger(ninputs(), int(_options.from.size())); }
 
     /// The family of schemes that a named element is fixed to, or null.
     virtual const char* family() const { return nullptr; }

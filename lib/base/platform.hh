@@ -56,6 +56,12 @@ constexpr T larger(T a, T b) {
 constexpr u32 round_up(u32 value, u32 unit) {
     return (value + unit - 1) / unit * unit;
 }
+constexpr u32 count_bits(u32 bits) {
+    u32 count = 0;
+    for (; bits; bits &= bits - 1)
+        ++count;
+    return count;
+}
 /// std::move.
 template <class T>
 constexpr T&& moved(T& value) {

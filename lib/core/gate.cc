@@ -8,6 +8,7 @@ bool Gate::load(const Setup& setup) {
     _freshness = setup.options.freshness;
     _duty = setup.duty;
     _outputs = setup.options.outputs;
+    _links_checked = setup.options.links_checked;
     return _from.append(setup.options.from.span());
 }
 

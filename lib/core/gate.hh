@@ -27,13 +27,22 @@ class Gate {
         return packet.require(slot(packet) < Epochs::slots, Verdict::stale);
     }
 
+    bool allows(u32 timestamp, u64 now) const { return _freshness.allows(timestamp, now); }
     bool fresh(Datagram& packet, u32 timestamp, u64 now) const {
-        return packet.require(_freshness.allows(timestamp, now), Verdict::stale);
+        return packet.require(allows(timestamp, now), Verdict::stale);
     }
 
     /// Which of the three epochs' keys an admitted packet is under.
-    u32 slot(const Datagram& packet) const { return _epochs.slot_of(prefix_of(packet)); }
+    u32 slot(const Datagram& packet) const { return slot_of_tag(prefix_of(packet).epoch_tag()); }
+    u32 slot_of_tag(u32 tag) const { return _epochs.slot_of(tag); }
     NodeId previous_hop(const Datagram& packet) const { return _from[packet.input]; }
+
+    /// For a node that knows the path: requires the packet to have come from `previous`.
+    bool came_from(Datagram& packet, NodeId previous) const {
+        if (_links_checked) // so that rejections still count against the right neighbour
+            packet.input = u16(_from.index_of(previous));
+        return packet.require(previous_hop(packet) == previous, Verdict::wrong_hop);
+    }
 
   private:
     bool turn_away(Datagram& packet) const;
@@ -45,6 +54,7 @@ class Gate {
     Array<NodeId> _from;
     Duty _duty = Duty::router;
     u32 _outputs = 0;
+    bool _links_checked = false;
 };
 
 } // namespace pathval

@@ -12,16 +12,12 @@ bool HostSessions::load(const Setup& setup, Chars kind) {
         const u32 hops = path.hops();
         HostSession* const session = _sessions.insert(path.session);
         if (!session || !session->nodes.append(path.nodes.span()) ||
-            !session->keys.extend(Epochs::slots * hops))
+            !session->keys.load(setup, kind, path.session, hops))
             return false;
         session->id = path.session;
-        for (u32 slot = 0; slot < Epochs::slots; ++slot) {
-            AesKey* const keys = &session->keys[slot * hops];
-            if (!setup.keys.expand({kind, setup.keys.epochs.at(slot), path.session}, keys, hops,
-                                   setup.why))
-                return false;
-            session->control_keys[slot] = control_key(keys[hops - 1], path.session);
-        }
+        for (u32 slot = 0; slot < Epochs::slots; ++slot)
+            session->control_keys[slot] =
+                control_key(session->keys.in(slot)[hops - 1], path.session);
         _most_hops = larger(_most_hops, hops);
     }
     return true;

@@ -1,18 +1,16 @@
 // The sessions of a host that shares one key with each later node of the path.
 #pragma once
-#include "lib/core/scheme.hh"
+#include "lib/core/epoch_keys.hh"
 
 namespace pathval {
 
 struct HostSession {
     SessionId id;
     Array<NodeId> nodes;
-    Array<AesKey> keys; // K_1 to K_n of each epoch
+    EpochKeys keys; // K_1 to K_n
     Block control_keys[Epochs::slots];
 
     u32 hops() const { return nodes.size() - 1; }
-    /// K_1 to K_n.
-    Span<const AesKey> keys_in(u32 slot) const { return {&keys[slot * hops()], hops()}; }
 };
 
 class HostSessions {

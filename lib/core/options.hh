@@ -27,6 +27,9 @@ struct Options {
     Array<NodeId> from; // the node behind each input
     Array<NodeId> to;   // a source's destination, or the node behind each output of a forwarder
     u32 outputs = 1;
+    u32 threads = 1;
+    bool aggregated = false;    // packets come group by group
+    bool links_checked = false; // an aggregator took the inputs, and `from` is all predecessors
 
     Freshness freshness;
     PayloadPolicy payload = PayloadPolicy::unset;

@@ -41,7 +41,7 @@ class Context : public Allocated {
     Random random;
 
   private:
-    alignas(cache_line) u8 _scratch[32 << 10];
+    alignas(cache_line) u8 _scratch[48 << 10];
 };
 
 /// A role that holds packets is ticked this often in each TIMEOUT. Counting ticks and not reading

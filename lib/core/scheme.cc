@@ -10,6 +10,8 @@ bool serves(const Path& path, NodeId node, Duty duty) {
         return path.destination() == node;
     case Duty::forwarder:
         return path.nodes.contains(node);
+    case Duty::aggregator:
+        return path.nodes.contains(node) && path.source() != node;
     default:
         return path.has_router(node);
     }

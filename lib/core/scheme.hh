@@ -7,7 +7,13 @@
 
 namespace pathval {
 
-enum class Duty : u8 { source, router, destination, forwarder };
+enum class Duty : u8 {
+    source,
+    router,
+    destination,
+    forwarder,
+    aggregator, // sorts packets into groups for the node's router or destination
+};
 
 /// Whether `node` can have this duty on `path`.
 bool serves(const Path& path, NodeId node, Duty duty);

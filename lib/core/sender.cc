@@ -40,6 +40,8 @@ bool Sender::load_sessions(const Setup& setup) {
         if (!counter || !target || !seen.insert(path.session) ||
             !target->sessions.push(_counters.size()) || !_counters.push(counter))
             return false;
+        if (target->sessions.size() == 1)
+            target->number = _targets.size() - 1;
     }
     return true;
 }

@@ -28,6 +28,7 @@ class Sender {
   public:
     /// The sessions that lead to one destination.
     struct Target {
+        u32 number; // from 0
         Array<u32> sessions;
         Atomic<u32> turn;
 
@@ -37,6 +38,8 @@ class Sender {
     };
 
     [[nodiscard]] bool load(const Setup& setup);
+
+    u32 targets() const { return _targets.size(); }
 
     /// Parses the packet and finds its destination, or rejects it and returns null.
     Target* route(Datagram& packet) {

@@ -34,9 +34,7 @@ class Epochs {
     u32 at(u32 slot) const { return _previous + slot; }
     u32 in_use() const { return at(current_slot); }
     /// The slot that a packet names: `slots` or more if its keys are retired.
-    u32 slot_of(const Prefix& prefix) const {
-        return (prefix.epoch_tag() - _previous) % epoch_tags;
-    }
+    u32 slot_of(u32 tag) const { return (tag - _previous) % epoch_tags; }
 
   private:
     u32 _previous = 0;

@@ -25,7 +25,7 @@ class Destination : public Role {
             if (const HostSession* const session = admit(packet, context.now)) {
                 const u32 lane = work.packets.add(packet);
                 work.sessions[lane] = session;
-                chain.keys[lane] = session->keys_in(_gate.slot(packet));
+                chain.keys[lane] = session->keys.in(_gate.slot(packet));
                 chain.inputs[lane].set(header_of(packet), _gate.previous_hop(packet));
             }
         const u32 lanes = work.packets.size();

@@ -68,7 +68,7 @@ class Source : public Role {
             Header& header = header_of(work.packets[lane]);
             header.data_hash = work.digests[lane].head;
             chain.inputs[lane].set(header, nobody);
-            chain.keys[lane] = work.sessions[lane]->keys_in(Epochs::current_slot);
+            chain.keys[lane] = work.sessions[lane]->keys.in(Epochs::current_slot);
         }
         chain.start_from_data_hash(lanes);
         for (u32 lane = 0; lane < lanes; ++lane)
@@ -97,7 +97,7 @@ class Source : public Role {
             !_control.open(packet, session->control_keys[_control.slot(packet)], body, now))
             return;
         const Confirmation& confirmation = overlay<Confirmation>(body);
-        chain.keys[0] = session->keys_in(_control.slot(packet));
+        chain.keys[0] = session->keys.in(_control.slot(packet));
         chain.inputs[0].data_hash = confirmation.data_hash;
         chain.recompute(1);
         packet.verdict =

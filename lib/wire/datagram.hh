@@ -12,6 +12,7 @@ enum class Verdict : u8 {
     bad_proof,
     altered_payload,
     wrong_hop,
+    incomplete_group,
     replay,
     too_late,
     stale,

@@ -7,6 +7,10 @@ namespace pathval {
 
 enum class Hash : u8 { sha256, sha3 };
 
+inline void hash_all(Hash hash, const HashJob* jobs, Digest* digests, u32 n) {
+    (hash == Hash::sha3 ? sha3_256 : crypto().sha256)(jobs, digests, n);
+}
+
 /// Collects up to a burst of packets and hashes them together. It belongs in scratch space.
 class Digests {
   public:
@@ -23,9 +27,7 @@ class Digests {
         finish_trailer(packet, end + sizeof fields);
     }
 
-    void compute(Hash hash) {
-        (hash == Hash::sha3 ? sha3_256 : crypto().sha256)(_jobs, _digests, _size);
-    }
+    void compute(Hash hash) { hash_all(hash, _jobs, _digests, _size); }
     /// The digests, in the order of add().
     const Digest& operator[](u32 i) const { return _digests[i]; }
 

@@ -25,9 +25,14 @@ SCHEMES = list_schemes()
 PATH = "s r1 r2 r3 d"
 ETHERNET, RAW_IP = 1, 101
 
-# Source, router and destination. A router's first element takes its inputs.
+# Source, router and destination. Where a node has two elements, the first takes its inputs.
 NAMED = {
     "opt": ("OPTSource", "OPTVerify", "OPTDestination"),
+    "symphony": (
+        "SymphonySource",
+        "SymphonyAggregate SymphonyVerify",
+        "SymphonyAggregate SymphonyDestination",
+    ),
 }
 GENERIC = ("PathSource", "PathRouter", "PathDestination")
 

@@ -1,5 +1,7 @@
 """The configurations in conf/, and the demo."""
 
+import re
+
 import pytest
 from scapy.layers.inet import IP
 from scapy.layers.inet6 import IPv6
@@ -43,6 +45,16 @@ def test_opt(engine):
     assert "delivered 999 of 999 packets, and confirmed 999" in example(
         engine, "opt.click", "COUNT=999"
     )
+
+
+def test_symphony(engine):
+    assert "delivered 999 of 999" in example(engine, "symphony.click", "COUNT=999", "GROUP=5")
+
+
+def test_symphony_pr(engine):
+    output = example(engine, "symphony-pr.click", "COUNT=999", "LOSS=0.3")
+    delivered, _, lost, _, groups = map(int, re.findall(r"\d+", output))
+    assert (delivered + lost, groups > 0) == (999, True)
 
 
 def replay(engine, scheme, capture, folder):

@@ -1,11 +1,13 @@
 """Every scheme catches what its table in docs/ says, where it says, and no more."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 import pytest
 
 from harness import GENERIC, NAMED, PATH, V4, V6, family, pipe, run, table, traffic, udp
+from pathval.counters import EngineError
 
 COUNT = 64
 BYTES_ROW = "header bytes that can change unnoticed after {}"
@@ -33,6 +35,9 @@ def at_routers(option):
 
 CASES = {
     "r2 is skipped": Case("s -> r1 -> r3 -> d"),
+    "r2 is skipped, and the hop index is raised": Case(
+        r"s -> r1 -> StoreData(23, \<43>) -> r3 -> d"
+    ),
     "r2 is skipped, and r3 has an input from r1": Case(
         "s -> r1 -> [1]r3 -> d", {"r3": "FROM r2 r1"}, "Idle -> r3;"
     ),
@@ -65,6 +70,9 @@ CASES = {
     "packets are replayed after r1, with `REPLAY true`": after_r1(
         "PathTamper(replay)", options=at_routers("REPLAY true"), duplicates=True
     ),
+    "the whole flow is replayed after r1": after_r1(
+        "copy :: Tee", wiring="copy[1] -> PathTamper(delay, TIMEOUT 60s) -> r2;", duplicates=True
+    ),
     "packets are delayed past `MAX_AGE` after r1": after_r1(
         "PathTamper(delay, TIMEOUT 60s)",
         options={"r2": "MAX_AGE 20ms"},
@@ -77,18 +85,30 @@ CASES = {
 
 
 def play(engine, scheme, case, classes):
-    source, router, destination = classes
-    nodes = [
-        node for node in ("s", "r1", "r2", "r3", "x", "d") if re.search(rf"\b{node}\b", case.route)
-    ]
-    declarations = "".join(
-        f"{node} :: {({'s': source, 'd': destination}).get(node, router)}"
-        f"({node}, {case.options.get(node, '')});"
-        for node in nodes
-    )
-    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH {PATH}, PATH t x u); {declarations}
-        {traffic(COUNT)} -> {case.route} -> Discard; {case.wiring}"""
-    return run(engine, graph, " ".join(nodes), steps=case.steps)
+    """Returns the honest nodes' rejections by node and reason, and the packets delivered."""
+    kinds = {"s": classes[0], "d": classes[2]}
+    graph = f"{case.route} -> Discard; {case.wiring}"
+    declarations, elements = "", {}
+    for node in sorted(set(re.findall(r"\b(?:s|r\d|x|d)\b", case.route))):
+        *front, last = kinds.get(node, classes[1]).split()
+        option = case.options.get(node, "")
+        elements[node] = node
+        if front:  # it takes the inputs, and its rejects go where the node's go
+            inputs, option = (option, "") if option.startswith("FROM") else ("", option)
+            declarations += f"{node}_in :: {front[0]}({node}, {inputs});"
+            elements[f"{node}_in"] = node
+            graph = re.sub(rf"(-> |\]|^){node}\b", rf"\1{node}_in", graph)
+            graph = graph.replace(f"{node}_in -> ", f"{node}_in -> {node} -> ")
+            graph = re.sub(rf"{node}\[1\](.*?;)", rf"\g<0> {node}_in[1]\1", graph)
+        declarations += f"{node} :: {last}({node}, {option});"
+    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH {PATH}, PATH t x u, SEED 1); {declarations}
+        {traffic(COUNT)} -> {graph}"""
+    readings = run(engine, graph, " ".join(elements), steps=case.steps)
+    rejections = Counter()
+    for (element, reason), count in readings.rejections().items():
+        if elements[element] not in case.colluders:
+            rejections[f"{elements[element]}: {reason}"] += count
+    return rejections, readings["d.count"]
 
 
 def test_the_table_has_a_row_for_every_case(scheme):
@@ -99,12 +119,18 @@ def test_the_table_has_a_row_for_every_case(scheme):
 def test_misbehaviour_is_rejected_where_the_table_says(engine, scheme, named):
     expected, seen = table(scheme), {}
     for title, case in CASES.items():
-        readings = play(engine, scheme, case, NAMED[family(scheme)] if named else GENERIC)
-        honest = {at: n for at, n in readings.rejections().items() if at[0] not in case.colluders}
-        seen[title] = ", ".join(f"{node}: {reason}" for node, reason in honest) or "not caught"
-        if honest:
-            assert sum(honest.values()) == COUNT, title
-            assert readings["d.count"] == (COUNT if case.duplicates else 0), title
+        try:
+            rejections, delivered = play(
+                engine, scheme, case, NAMED[family(scheme)] if named else GENERIC
+            )
+        except EngineError as error:
+            seen[title] = "refused" if "leave REPLAY out" in str(error) else str(error)
+            continue
+        seen[title] = ", ".join(rejections) or "not caught"
+        if rejections:
+            assert (rejections.total(), delivered) == (COUNT, COUNT if case.duplicates else 0), (
+                title
+            )
     assert seen == {title: expected[title] for title in CASES}
 
 

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/symphony/symphonydestination.hh"
+
+EXPORT_ELEMENT(SymphonyDestination)
+ELEMENT_MT_SAFE(SymphonyDestination)

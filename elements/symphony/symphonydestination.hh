@@ -1,0 +1,29 @@
+#pragma once
+#include "elements/common/pathdestination.hh"
+CLICK_DECLS
+
+/*
+=c
+
+SymphonyDestination(NODE [, I<keywords>])
+
+=s ip
+
+validates whole Symphony groups and removes their headers
+
+=d
+
+A PathDestination that is fixed to Symphony and Symphony-PR, with the same ports, keywords and
+handlers. Like SymphonyVerify, it takes whole groups from SymphonyAggregate. Under Symphony-PR it
+judges each packet alone, by delta and epsilon. It makes no control messages.
+
+=a PathDestination, SymphonyAggregate, SymphonySource, SymphonyVerify
+*/
+class SymphonyDestination : public PathDestination {
+  public:
+    const char* class_name() const override { return "SymphonyDestination"; }
+    const char* family() const override { return "symphony"; }
+    SymphonyDestination() { _options.aggregated = true; }
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/symphony/symphonysource.hh"
+
+EXPORT_ELEMENT(SymphonySource)
+ELEMENT_MT_SAFE(SymphonySource)

@@ -1,0 +1,30 @@
+#pragma once
+#include "elements/common/pathsource.hh"
+CLICK_DECLS
+
+/*
+=c
+
+SymphonySource(NODE [, I<keywords>])
+
+=s ip
+
+proves groups of packets for Symphony
+
+=d
+
+A PathSource that is fixed to Symphony and Symphony-PR, with the same ports, keywords and handlers.
+It holds packets until it has PathInfo's GROUP (default 8) for one destination, or until TIMEOUT
+closes a short group. Then it computes one proof and divides it among them.
+
+A packet that ends up alone carries the whole proof, so MTU and C<overhead> reckon with that.
+
+=a PathSource, PathInfo, SymphonyAggregate, SymphonyVerify, SymphonyDestination
+*/
+class SymphonySource : public PathSource {
+  public:
+    const char* class_name() const override { return "SymphonySource"; }
+    const char* family() const override { return "symphony"; }
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/symphony/symphonyverify.hh"
+
+EXPORT_ELEMENT(SymphonyVerify)
+ELEMENT_MT_SAFE(SymphonyVerify)

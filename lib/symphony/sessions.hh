@@ -1,0 +1,39 @@
+// A node's Symphony sessions, and its keys in each.
+#pragma once
+#include "lib/core/epoch_keys.hh"
+#include "lib/symphony/header.hh"
+
+namespace pathval::symphony {
+
+struct Session {
+    SessionId id;
+    u32 number; // from 0
+    u32 position, hops;
+    NodeId previous;
+
+    EpochKeys upstream;   // K_(a,position): for a = 0, and in Symphony-PR for every earlier a
+    EpochKeys downstream; // K_(position,i) for every later i, if this node can act as a source
+    EpochKeys onion;      // for epsilon: one at a receiver, and all of them at the source
+};
+
+class Sessions {
+  public:
+    [[nodiscard]] bool load(const Setup& setup);
+    /// What load() needs from the authority.
+    static bool issue(const Issue& issue, bool reaggregating);
+
+    bool reaggregating() const { return _reaggregating; }
+    u32 group_size() const { return _group_size; }
+    Layout layout(u32 size) const { return {_reaggregating, size}; }
+
+    u32 size() const { return _sessions.size(); }
+    const Session& operator[](u32 number) const { return _sessions.begin()[number].value; }
+    const Session* find(const SessionId& id) const { return _sessions.find(id); }
+
+  private:
+    Map<SessionId, Session> _sessions;
+    bool _reaggregating = false;
+    u32 _group_size = 0;
+};
+
+} // namespace pathval::symphony

@@ -1,0 +1,210 @@
+// The source of Symphony and Symphony-PR.
+#include "lib/core/sender.hh"
+#include "lib/symphony/batch.hh"
+#include "lib/symphony/symphony.hh"
+
+namespace pathval::symphony {
+namespace {
+
+class Source : public Role {
+  public:
+    bool load(const Setup& setup) {
+        _hash = setup.tuning.hash;
+        if (!_sender.load(setup) || !_sessions.load(setup) || !_open.extend(_sender.targets()))
+            return false;
+        for (OpenGroup& group : _open)
+            if (!group.members.extend(_sessions.group_size()))
+                return false;
+        return _group_tags.extend(_sessions.size());
+    }
+
+    u32 overhead() const override {
+        u32 most = 0;
+        for (u32 number = 0; number < _sessions.size(); ++number)
+            most = larger(most, largest_header(_sessions[number]));
+        return most;
+    }
+
+    void process(Burst burst, Context& context) override {
+        Work& work = begin(context);
+        for (Datagram& packet : burst) {
+            if (packet.input == control_input) { // Symphony has no control messages
+                packet.control = true;
+                packet.reject(Verdict::wrong_scheme);
+            } else if (Sender::Target* const target = _sender.route(packet)) {
+                add(packet, *target, work, context);
+            }
+            if (work.batch.full())
+                construct(work, context);
+        }
+        construct(work, context);
+    }
+
+    void tick(Context& context) override {
+        const u32 now = _ticks.fetch_add(1) + 1;
+        close_those(context,
+                    [&](const OpenGroup& group) { return now - group.since > ticks_per_timeout; });
+    }
+    void flush(Context& context) override {
+        close_those(context, [](const OpenGroup&) { return true; });
+    }
+
+    void inherit(Role& old) override {
+        Source& source = static_cast<Source&>(old);
+        _open = moved(source._open);
+        _group_tags = moved(source._group_tags);
+        _ticks.store(source._ticks.load());
+    }
+
+  private:
+    /// The group being filled for one destination.
+    struct alignas(cache_line) OpenGroup {
+        Lock lock;
+        u32 session, size, since;
+        Array<Datagram> members;
+    };
+    struct Work {
+        Batch batch;
+        Stamp stamps[max_burst];
+        u8 group_tags[max_burst];
+        DeltaInput deltas[max_burst];
+        Block blocks[max_burst];
+        const AesKey* keys[max_burst];
+    };
+
+    static Work& begin(Context& context) {
+        Work& work = context.scratch<Work>();
+        work.batch.clear();
+        return work;
+    }
+
+    // Any packet may end up alone in a short group.
+    u32 largest_header(const Session& session) const {
+        return _sessions.layout(1).header_size(0, session.hops);
+    }
+
+    void add(Datagram& packet, Sender::Target& target, Work& work, Context& context) {
+        OpenGroup& group = _open[target.number];
+        const Guard<Lock> guard(group.lock);
+        if (group.size == 0) {
+            group.session = target.next_session();
+            group.since = _ticks.load();
+        }
+        const u32 room = largest_header(_sessions[group.session]);
+        if (!_sender.fits(packet, room) || !context.reserve(packet, room))
+            return;
+        group.members[group.size++] = packet;
+        packet.verdict = Verdict::held;
+        if (group.size == group.members.size())
+            close(group, work, context.now);
+    }
+
+    void close(OpenGroup& group, Work& work, u64 now) {
+        work.stamps[work.batch.size()] = _sender.stamp(group.session, now, group.size);
+        work.group_tags[work.batch.size()] = _group_tags[group.session]++;
+        Group& closed = work.batch.open(_sessions[group.session]);
+        closed.slot = Epochs::current_slot;
+        closed.hashed = true;
+        for (u32 order = 0; order < group.size; ++order)
+            work.batch.append(group.members[order]);
+        group.size = 0;
+    }
+
+    template <class Due>
+    void close_those(Context& context, const Due& due) {
+        Work& work = begin(context);
+        for (OpenGroup& group : _open) {
+            if (work.batch.full())
+                construct(work, context);
+            const Guard<Lock> guard(group.lock);
+            if (group.size > 0 && due(group))
+                close(group, work, context.now);
+        }
+        construct(work, context);
+    }
+
+    // Algorithm 1, Construction
+    void construct(Work& work, Context& context) const {
+        Batch& batch = work.batch;
+        if (batch.size() == 0)
+            return;
+        for (u32 lane = 0; lane < batch.size(); ++lane)
+            open_headers(batch[lane], work.stamps[lane], work.group_tags[lane]);
+        batch.hash(_hash);
+        for (u32 lane = 0; lane < batch.size(); ++lane) {
+            ProofInput& input = batch.chain.inputs[lane];
+            input.identify(header_of(batch[lane].members[0]));
+            input.timestamp = work.stamps[lane].timestamp;
+            input.data_hash = batch.data_hash(lane);
+            if (_sessions.reaggregating())
+                bind(batch[lane], input, work);
+            else
+                divide(batch[lane], input);
+        }
+        batch.prove(_sessions);
+        context.release(batch.packets());
+        batch.clear();
+    }
+
+    // Lines 7-9
+    void open_headers(const Group& group, Stamp stamp, u8 tag) const {
+        const Layout layout = _sessions.layout(group.members.size());
+        for (u32 order = 0; order < group.members.size(); ++order) {
+            Datagram& member = group.members[order];
+            const u32 size = layout.header_size(order, group.session->hops);
+            _sender.open_header(member, size, stamp.sequence + order);
+            zero_bytes(member.header() + size - 8, 8); // the padding
+            header_of(member).tags = {group.session->id, tag, u8(order), u8(group.members.size())};
+        }
+    }
+
+    // Lines 11 and 14
+    void divide(const Group& group, const ProofInput& input) const {
+        const Layout layout = _sessions.layout(input.size);
+        header_of(group.members[0]).timestamp() = input.timestamp;
+        for (u32 order = 0; order < input.size; ++order)
+            layout.hash.write(group.members[order].header() + layout.hash_offset(order),
+                              input.data_hash, order);
+    }
+
+    // Section VI-K: every packet gets all of h, and its own delta (Equation 9) and epsilon (Equation 10).
+    static void bind(const Group& group, ProofInput& input, Work& work) {
+        const u32 size = input.size, hops = group.session->hops;
+        const auto use_key = [&](const AesKey& key) {
+            for (u32 i = 0; i < size; ++i)
+                work.keys[i] = &key;
+            return work.keys;
+        };
+        input.members = u16((1U << size) - 1);
+        for (u32 i = 0; i < size; ++i)
+            work.deltas[i] = {work.batch.digest(group.members[i]), input.timestamp, {}};
+        crypto().cmac(use_key(group.session->downstream.in(group.slot)[hops - 1]),
+                      Messages::of(work.deltas), work.blocks, size);
+        for (u32 i = 0; i < size; ++i) {
+            WholeHeader& header = whole_header_of(group.members[i]);
+            header.origin = 0, header.members = input.members;
+            header.time = input.timestamp, header.data_hash = input.data_hash;
+            header.delta = work.blocks[i];
+        }
+        for (u32 hop = hops; hop > 0; --hop)
+            crypto().encrypt(use_key(group.session->onion.in(group.slot)[hop - 1]), work.blocks,
+                             size);
+        for (u32 i = 0; i < size; ++i)
+            whole_header_of(group.members[i]).epsilon = work.blocks[i];
+    }
+
+    Hash _hash = Hash::sha256;
+    Sender _sender;
+    Sessions _sessions;
+    Array<OpenGroup> _open;
+    Array<u8> _group_tags; // the next of each session, under the lock of its destination's group
+    Atomic<u32> _ticks;
+};
+
+} // namespace
+
+Own<Role> make_source(const Setup& setup) {
+    return make_role<Source>(setup);
+}
+
+} // namespace pathval::symphony
