@@ -1,6 +1,7 @@
 """The primitives, under the names that the wire format gives them."""
 
 import hashlib
+import struct
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.cmac import CMAC
@@ -22,3 +23,70 @@ def cmac(key: bytes, message: bytes) -> bytes:
     mac = CMAC(algorithms.AES128(key))
     mac.update(message)
     return mac.finalize()
+
+
+def xor(a: bytes, b: bytes) -> bytes:
+    return bytes(x ^ y for x, y in zip(a, b, strict=True))
+
+
+def siphash(key: bytes, message: bytes) -> bytes:
+    """SipHash-2-4."""
+    k0, k1 = struct.unpack("<2Q", key)
+    constants = struct.unpack(">4Q", b"somepseudorandomlygeneratedbytes")
+    v = [k ^ constant for k, constant in zip((k0, k1, k0, k1), constants, strict=True)]
+
+    def mix(a: int, b: int, bits: int) -> None:
+        v[a] = (v[a] + v[b]) % 2**64
+        v[b] = _rotate_left(v[b], bits, 64) ^ v[a]
+
+    def rounds(count: int) -> None:
+        for _ in range(count):
+            mix(0, 1, 13)
+            mix(2, 3, 16)
+            v[0] = _rotate_left(v[0], 32, 64)
+            mix(2, 1, 17)
+            mix(0, 3, 21)
+            v[2] = _rotate_left(v[2], 32, 64)
+
+    padded = message + bytes(7 - len(message) % 8) + bytes([len(message) % 256])
+    for (word,) in struct.iter_unpack("<Q", padded):
+        v[3] ^= word
+        rounds(2)
+        v[0] ^= word
+    v[2] ^= 0xFF
+    rounds(4)
+    return struct.pack("<Q", v[0] ^ v[1] ^ v[2] ^ v[3])
+
+
+def speck(key_words: tuple[int, int, int, int], block: bytes) -> bytes:
+    """Speck64/128. The last key word is the first round key."""
+
+    def one_round(x: int, y: int, key: int) -> tuple[int, int]:
+        x = (_rotate_left(x, 32 - 8, 32) + y) % 2**32 ^ key
+        return x, _rotate_left(y, 3, 32) ^ x
+
+    key, *schedule = reversed(key_words)
+    x, y = struct.unpack(">2I", block)
+    for i in range(27):
+        x, y = one_round(x, y, key)
+        word, key = one_round(schedule[i], key, i)
+        schedule.append(word)
+    return struct.pack(">2I", x, y)
+
+
+def two_em(key: bytes, message: bytes) -> bytes:
+    """A CBC-MAC over two rounds of Even-Mansour, with the length in bytes as its first word."""
+
+    def encrypt(x: bytes) -> bytes:
+        x = speck((0, 0, 0, 1), xor(x, key[0:8]))
+        x = speck((0, 0, 0, 2), xor(x, key[8:16]))
+        return xor(x, key[16:24])
+
+    x = encrypt(len(message).to_bytes(8, "big"))
+    for at in range(0, len(message), 8):
+        x = encrypt(xor(x, message[at : at + 8]))
+    return x
+
+
+def _rotate_left(word: int, bits: int, width: int) -> int:
+    return (word << bits | word >> width - bits) % 2**width

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 VERSION = "1"
 
@@ -25,6 +26,8 @@ class Keys:
     held: dict[tuple[str, int, bytes | None, int | None], bytes] = field(
         default_factory=dict, repr=False
     )
+    agents: set[str] = field(default_factory=set)
+    addresses: dict[IPv4Network | IPv6Network, str] = field(default_factory=dict)
 
     def key(
         self, kind: str, epoch: int, session: bytes | None = None, node: str | None = None
@@ -35,6 +38,16 @@ class Keys:
     def id(self, node: str) -> bytes:
         """A node's id as it enters a MAC."""
         return self.ids[node].to_bytes(4, "big")
+
+    def name(self, node_id: bytes) -> str | None:
+        """The node that has this id, if it is a peer."""
+        return next((node for node in self.ids if self.id(node) == node_id), None)
+
+    def node_at(self, address: bytes) -> str | None:
+        """The node with the longest prefix that holds this address, if any does."""
+        holding = [prefix for prefix in self.addresses if ip_address(address) in prefix]
+        longest = max(holding, key=lambda prefix: prefix.prefixlen, default=None)
+        return None if longest is None else self.addresses[longest]
 
     def paths_from_here(self) -> list[Path]:
         return [path for path in self.paths if path.nodes[0] == self.node]
@@ -61,8 +74,12 @@ def load(path: str | os.PathLike[str]) -> Keys:
     keys = Keys()
     for keyword, *arguments in statements[1:-1]:
         match keyword.lower(), *arguments:
-            case ("network", _) | ("address", _, *_):
-                pass  # neither enters a packet
+            case "network", _:
+                pass  # it enters no packet
+            case "address", name, *prefixes:
+                keys.addresses |= {ip_network(prefix, strict=False): name for prefix in prefixes}
+            case "agent", name:
+                keys.agents.add(name)
             case "scheme", scheme:
                 keys.scheme = scheme.lower()
             case "epoch", epoch:

@@ -138,6 +138,23 @@ class Packet:
     def protocol(self) -> int:
         return self.head[self.protocol_at]
 
+    @property
+    def addresses(self) -> bytes:
+        """The source and destination addresses of `fixed`."""
+        if self.is_ipv4:
+            return _immutable_ipv4(self.head)[0][12:]
+        return _immutable_ipv6(self.head)[0][8:]
+
+    @property
+    def segments(self) -> list[bytes]:
+        """The Segment List of the last segment routing header, if that has room for it."""
+        found = []
+        for kind, start, end in [] if self.is_ipv4 else _extension_headers(self.head):
+            if kind == ROUTING and self.head[start + 2] == SEGMENT_ROUTING:
+                stop = start + 8 + 16 * (self.head[start + 4] + 1)
+                found = range(start + 8, stop, 16) if stop <= end else []
+        return [self.head[at : at + 16] for at in found]
+
     def carrying(self, protocol: int, body: bytes) -> Self:
         """This packet with another body, and the IP length, protocol and checksum to match."""
         length = len(self.head) + len(body) - (0 if self.is_ipv4 else IPV6_SIZE)
