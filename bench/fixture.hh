@@ -91,6 +91,7 @@ inline Options with_payload(PayloadPolicy policy) {
 inline const char* const openssl_sha256 = "OpenSSL SHA-256, 1000 bytes";
 
 void add_hashing();
+void add_mask();
 void add_opt();
 void add_symphony();
 

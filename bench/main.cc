@@ -90,6 +90,7 @@ int main(int argc, char** argv) try {
     bench::add_hashing();
     bench::add_opt();
     bench::add_symphony();
+    bench::add_mask();
     bench::Report report;
     benchmark::RunSpecifiedBenchmarks(&report);
     return 0;

@@ -41,6 +41,11 @@ How far a timestamp may lie in the future. Default is 1s.
 
 Integer. A packet that this many of its session have overtaken is "too late". Default is 65536.
 
+=item TOLERANCE
+
+Integer. Under MASK, an epoch is a violation once this percentage of a router's packets is lost, or
+replayed. Default is 5.
+
 =item TIMEOUT, CAPACITY, VERBOSE, INFO
 
 As in PathRouter.

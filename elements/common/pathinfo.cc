@@ -6,6 +6,7 @@ CLICK_DECLS
 int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
+    Vector<String> weights;
     if (Args(conf, this, errh)
             .read("SCHEME", WordArg(), scheme)
             .read("FILE", FilenameArg(), _file)
@@ -16,6 +17,9 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
             .read_status(network.seeded)
             .read("GROUP", _tuning.group)
             .read("BITS", _tuning.bits)
+            .read("SLOT", SecondsArg(3), _tuning.slot_ms)
+            .read("EPOCH", _tuning.epoch_packets)
+            .read_all("WEIGHT", AnyArg(), weights)
             .read("MAC", ChoiceArg{"aes siphash 2em"}, _tuning.mac)
             .read("HASH", ChoiceArg{"sha256 sha3"}, _tuning.hash)
             .complete() < 0)
@@ -25,9 +29,14 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     if (!_file.empty() && (network.duplex || network.seeded || !network.addresses.empty()))
         return errh->error("with FILE, give DUPLEX, SEED and ADDRESS to pathval-keygen instead");
 
+    if (_tuning.slot_ms < 10 || _tuning.slot_ms > pv::Freshness::longest)
+        return errh->error("SLOT must be from 10ms to 24 hours");
+
     pv::Text why;
+    _tuning.weights = &_weights;
     if (pv::choose_backend(why) &&
-        (_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)))
+        (_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)) &&
+        read_weights(weights, why))
         return 0;
     return complain(errh, why);
 }
@@ -58,8 +67,30 @@ bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why
         if (!topology.add_addresses(chars_of(cp_unquote(address)), why))
             return false;
     const pv::u64 seed = network.seed;
-    return authority->create(chars_of(scheme), network.seeded ? &seed : nullptr, why) &&
+    const pv::Scheme* const found = pv::find_scheme(chars_of(scheme), why);
+    return found &&
+           authority->create(found->name, found->keys, network.seeded ? &seed : nullptr, why) &&
            (_keyring = pv::Keyring::of_network(pv::moved(authority), _tuning, why));
+}
+
+// A key file names only the nodes on its own paths, so all nodes can be given the same weights.
+bool PathInfo::read_weights(const Vector<String>& weights, pv::Text& why) {
+    const pv::Topology& topology = _keyring->topology();
+    for (const String& text : weights) {
+        pv::Chars words = chars_of(text);
+        const pv::Chars name = words.take_word();
+        pv::u32 value = 0;
+        if (!words.take_word().to_number(value) || value > 65535 || !words.take_word().empty())
+            return pv::fail(why,
+                            "WEIGHT takes a router and a number up to 65535, as in WEIGHT r1 3");
+        if (_keyring->in_memory() && topology.require_node(name, why) == pv::nobody)
+            return false;
+        pv::u32* const weight = _weights.insert(topology.id_of(name));
+        if (!weight)
+            return false;
+        *weight = value;
+    }
+    return true;
 }
 
 bool PathInfo::default_scheme(String& scheme, pv::Text& why) const {

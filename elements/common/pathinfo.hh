@@ -53,9 +53,31 @@ A key file. It holds the paths and addresses too.
 
 C<sha256> (the default) or C<sha3>, for payloads.
 
-=item GROUP, BITS, MAC
+=item GROUP
 
-Tuning that a scheme ignores if it has no use for it. Like HASH, it must be the same at all nodes.
+Symphony's packets in a group. Default is 8. Like HASH and the keywords below, it must be the same
+at all nodes, and a scheme that has no use for it ignores it.
+
+=item MAC
+
+MASK's marks: C<aes> (the default), C<siphash> or C<2em>.
+
+=item SLOT
+
+How long a MASK router's dynamic key lasts, from 10ms to 24 hours. Default is 60s.
+
+=item EPOCH
+
+Integer. A MASK epoch has from this many packets to twice as many. Default is 4096.
+
+=item WEIGHT
+
+A router's name, then its share (0 to 65535) of the packets that MASK routers verify, against the
+others on each path. It may be repeated. Default is 1 for every router.
+
+=item BITS
+
+No scheme uses it.
 
 =back
 
@@ -98,6 +120,9 @@ class PathInfo : public Element {
     const pv::Tuning& tuning() const { return _tuning; }
     /// Null when memory runs out.
     pv::NodeState* state_of(pv::NodeId node);
+    bool add_agent(const String& node, pv::Text& why) {
+        return _keyring->add_agent(chars_of(node), why) && rekey(*_keyring, why);
+    }
     /// Gives `element` a new role whenever the keys change.
     bool enrol(SchemeElement& element) { return _members.push(&element); }
 
@@ -110,6 +135,7 @@ class PathInfo : public Element {
 
     bool load_file(const String& scheme, pv::Text& why);
     bool make_network(String scheme, const Network& network, pv::Text& why);
+    bool read_weights(const Vector<String>& weights, pv::Text& why);
     bool default_scheme(String& scheme, pv::Text& why) const;
 
     bool rekey(pv::Keyring& keyring, pv::Text& why);
@@ -123,6 +149,7 @@ class PathInfo : public Element {
     pv::Lock _lock; // over changes of keys
     pv::Own<pv::Keyring> _keyring;
     pv::Tuning _tuning;
+    pv::Map<pv::NodeId, pv::u32> _weights;
     String _file;
     pv::Map<pv::NodeId, pv::Own<pv::NodeState>> _states;
     pv::Array<SchemeElement*> _members;

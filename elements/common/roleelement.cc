@@ -14,6 +14,8 @@ int RoleElement::initialize(ErrorHandler* errh) {
             return errh->error("out of memory");
     }
     _timer.initialize(this);
+    _upkeep_timer.initialize(this);
+    upkeep();
     return 0;
 }
 
@@ -91,7 +93,16 @@ void RoleElement::start_ticking() {
         _timer.schedule_after(Timestamp::make_usec(_timeout_us / pv::ticks_per_timeout));
 }
 
-void RoleElement::run_timer(Timer*) {
+void RoleElement::upkeep() {
+    const pv::Guard<Pause> paused(_pause);
+    _role->upkeep(pv::wall_clock_ms());
+    if (const pv::u32 period = _role->upkeep_ms())
+        _upkeep_timer.schedule_after(Timestamp::make_usec(pv::i64(1000) * period));
+}
+
+void RoleElement::run_timer(Timer* timer) {
+    if (timer == &_upkeep_timer)
+        return upkeep();
     drive(false, [&](Worker& worker) { _role->tick(worker); });
     _ticking.store(false);
     if (held())

@@ -6,7 +6,7 @@ CLICK_DECLS
 
 class RoleElement : public EngineElement {
   public:
-    RoleElement() : _timer(this) {}
+    RoleElement() : _timer(this), _upkeep_timer(this) {}
 
     const char* processing() const override { return PUSH; }
     void* cast(const char* name) override;
@@ -19,7 +19,7 @@ class RoleElement : public EngineElement {
 #if HAVE_BATCH
     void push_batch(int input, PacketBatch* batch) override;
 #endif
-    void run_timer(Timer*) override;
+    void run_timer(Timer* timer) override;
 
     pv::u64 held();
     void flush();
@@ -64,13 +64,14 @@ class RoleElement : public EngineElement {
     void drive(bool alone, const Step& step);
     void emit(int port, const Departures& packets);
     void start_ticking();
+    void upkeep();
     void log(pv::Verdict reason);
     void reset();
 
     static String read_counter(Element* element, void* which);
     static String read_report(Element* element, void* index);
 
-    Timer _timer;
+    Timer _timer, _upkeep_timer;
     pv::Atomic<bool> _ticking;
 };
 

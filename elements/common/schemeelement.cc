@@ -62,7 +62,7 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
     _timeout_us = _options.timeout_us;
 
     pv::Text why;
-    if (!check_ranges(why) || !find_info(node, why))
+    if (!check_ranges(why) || !find_info(node, why) || (is_agent() && !_info->add_agent(node, why)))
         return complain(errh, why);
     pv::Keyring& keyring = *_info->keyring();
     const pv::Topology& topology = keyring.topology();
@@ -173,6 +173,7 @@ pv::Own<pv::Role> SchemeElement::make_role(pv::Keyring& keyring, pv::Text& why) 
 }
 
 void SchemeElement::replace_role(pv::Own<pv::Role> role) {
+    role->upkeep(pv::wall_clock_ms());
     pv::Own<pv::Role> old; // freed once traffic runs again
     const pv::Guard<Pause> paused(_pause);
     role->inherit(*_role);

@@ -30,6 +30,9 @@ class SchemeElement : public RoleElement {
     /// Checks _options against the ports, once the names in them are resolved.
     virtual bool check_ports(const pv::Topology& topology, pv::Text& why) = 0;
 
+    /// Whether its presence makes its node an agent.
+    virtual bool is_agent() const { return false; }
+
     void read_freshness(Args& args);
     /// The keywords of routers and destinations.
     void read_receiver_options(Args& args);

@@ -1,5 +1,6 @@
 // A hash map for tables that are filled at configuration and read for every packet.
 #pragma once
+#include "lib/base/endian.hh"
 #include "lib/base/memory.hh"
 
 namespace pathval {
@@ -37,6 +38,14 @@ class Map {
         return entry ? &_entries[entry - 1].value : nullptr;
     }
     V* find(const K& key) { return const_cast<V*>(static_cast<const Map*>(this)->find(key)); }
+
+    /// The place in the order of insertion of a value that find() gave.
+    u32 index_of(const V& value) const {
+        return u32((bytes_of(value) - bytes_of(_entries[0].value)) / sizeof(Entry));
+    }
+
+    /// Gives back unused room.
+    [[nodiscard]] bool compact() { return _entries.compact(); }
 
     /// The value under `key`, new if there was none; null when memory runs out.
     /// It may move at the next insertion.

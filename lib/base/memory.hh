@@ -132,6 +132,8 @@ class Array {
             new (InPlace{_items + _size++}) T();
         return true;
     }
+    /// Gives back unused room.
+    [[nodiscard]] bool compact() { return reallocate(_size); }
     void truncate(u32 size) {
         while (_size > size)
             _items[--_size].~T();
@@ -143,17 +145,17 @@ class Array {
     bool make_room(u32 more) {
         if (more <= _capacity - _size)
             return true;
-        if (u64(_size) + more >= 1U << 31)
+        return u64(_size) + more < 1U << 31 && reallocate(larger(_size + more, 2 * _size));
+    }
+    bool reallocate(u32 capacity) {
+        Array other;
+        other._items = static_cast<T*>(allocate(bytes(capacity)));
+        if (!other._items && capacity > 0)
             return false;
-        Array bigger;
-        const u32 capacity = larger(_size + more, 2 * _size);
-        bigger._items = static_cast<T*>(allocate(bytes(capacity)));
-        if (!bigger._items)
-            return false;
-        bigger._capacity = capacity;
+        other._capacity = capacity;
         for (T& item : *this)
-            new (InPlace{bigger._items + bigger._size++}) T(moved(item));
-        swap(bigger);
+            new (InPlace{other._items + other._size++}) T(moved(item));
+        swap(other);
         return true;
     }
     void swap(Array& other) {

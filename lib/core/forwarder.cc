@@ -7,42 +7,54 @@ bool Forwarder::load(const Setup& setup) {
     const Array<NodeId>& to = setup.options.to;
     _code = setup.scheme.code;
     for (const Path& path : setup.paths()) {
-        const auto output_to = [&](u32 position) { // beyond either end is this node itself
-            const u32 output =
-                to.index_of(position < path.nodes.size() ? path.nodes[position] : setup.keys.self);
-            return output < to.size() ? u16(output) : nowhere;
+        const auto add = [&](Array<u16>& outputs, u32 position) { // beyond either end is this node
+            const u16 output = u16(
+                to.index_of(position < path.nodes.size() ? path.nodes[position] : setup.keys.self));
+            return output == to.size() || outputs.contains(output) || outputs.push(output);
         };
         const u32 position = path.nodes.index_of(setup.keys.self);
         Outputs* const outputs = _sessions.insert(path.session);
-        if (!outputs)
+        if (!outputs || !add(outputs->onward, position + 1) || !add(outputs->back, position - 1))
             return false;
-        *outputs = {output_to(position + 1), output_to(position - 1)};
     }
     return true;
 }
 
-void Forwarder::process(Burst burst, Context&) {
-    for (Datagram& packet : burst) {
-        if (!parse_ip(packet))
-            continue;
-        packet.control = protocol_of(packet) == control_protocol;
-        Verdict problem = Verdict::unknown_session;
-        const Outputs* outputs = nullptr;
-        if (!packet.control && protocol_of(packet) != data_protocol)
-            problem = Verdict::unprotected;
-        else if (packet.length < packet.header_offset + sizeof(Prefix) + sizeof(SessionId))
-            problem = Verdict::malformed;
-        else if (!prefix_of(packet).is_scheme(_code))
-            problem = Verdict::wrong_scheme;
-        else
-            outputs = _sessions.find(overlay<SessionId>(packet.header() + sizeof(Prefix)));
+const SessionId* Forwarder::session_of(const Datagram& packet, Context&) const {
+    const bool has_one = prefix_of(packet).size() >= sizeof(Prefix) + sizeof(SessionId);
+    return has_one ? &overlay<SessionId>(packet.header() + sizeof(Prefix)) : nullptr;
+}
 
-        if (!outputs) {
-            packet.reject(blame_fragments(packet, problem));
+Forwarder::Outputs* Forwarder::find(Datagram& packet, Context& context) {
+    const u32 room = packet.length - packet.header_offset;
+    packet.control = protocol_of(packet) == control_protocol;
+    Verdict problem = Verdict::unknown_session;
+    const SessionId* session = nullptr;
+    if (!packet.control && protocol_of(packet) != data_protocol)
+        problem = Verdict::unprotected;
+    else if (room < sizeof(Prefix) || room < prefix_of(packet).size())
+        problem = Verdict::malformed;
+    else if (!prefix_of(packet).is_scheme(_code))
+        problem = Verdict::wrong_scheme;
+    else
+        session =
+            packet.control ? Forwarder::session_of(packet, context) : session_of(packet, context);
+    Outputs* const outputs = session ? _sessions.find(*session) : nullptr;
+    if (!outputs)
+        packet.reject(blame_fragments(packet, problem));
+    return outputs;
+}
+
+void Forwarder::process(Burst burst, Context& context) {
+    for (Datagram& packet : burst) {
+        Outputs* const outputs = parse_ip(packet) ? find(packet, context) : nullptr;
+        if (!outputs)
             continue;
-        }
-        packet.output = packet.control ? outputs->back : outputs->onward;
-        packet.require(packet.output != nowhere, Verdict::no_path);
+        const Array<u16>& choices = packet.control ? outputs->back : outputs->onward;
+        if (packet.require(!choices.empty(), Verdict::no_path))
+            packet.output = choices[choices.size() == 1 || packet.control
+                                        ? 0
+                                        : outputs->turn.fetch_add(1) % choices.size()];
     }
 }
 

@@ -4,19 +4,24 @@
 
 namespace pathval {
 
-/// For schemes whose SessionID follows the prefix. It checks no proof.
+/// It checks no proof. Where a session has several next hops, they take turns.
 class Forwarder : public Role {
   public:
     [[nodiscard]] bool load(const Setup& setup);
-    void process(Burst burst, Context& context) override;
+    void process(Burst burst, Context& context) final;
+
+  protected:
+    /// The session of a data packet whose header is whole, or null. In most schemes, as in control
+    /// messages, the SessionID follows the prefix.
+    virtual const SessionId* session_of(const Datagram& packet, Context& context) const;
 
   private:
-    static constexpr u16 nowhere = 0xffff;
-
     struct Outputs {
-        u16 onward;
-        u16 back;
+        Array<u16> onward, back;
+        Atomic<u32> turn;
     };
+
+    Outputs* find(Datagram& packet, Context& context);
 
     u32 _code = 0;
     Map<SessionId, Outputs> _sessions;

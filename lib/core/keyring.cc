@@ -57,6 +57,15 @@ void Keyring::set_epoch(u32 epoch) {
     _issued = {};
 }
 
+bool Keyring::add_agent(Chars node, Text& why) {
+    _issued = {};
+    if (_authority)
+        return _authority->topology().add_agent(node, why);
+    return topology().is_agent(topology().id_of(node)) ||
+           fail(why, "the key file does not make ", node,
+                " an agent; make the keys with 'pathval-keygen --agent ", node, "'");
+}
+
 bool Keyring::follows(const Keyring& old, Text& why) const {
     if (_file.network != old._file.network || _scheme != old._scheme)
         return fail(why, "the key file belongs to another network; make the next one with "

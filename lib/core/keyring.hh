@@ -21,6 +21,8 @@ class Keyring : public Allocated {
 
     /// Only for keys in memory.
     void set_epoch(u32 epoch);
+    /// With a key file, it only requires the file to say so.
+    [[nodiscard]] bool add_agent(Chars node, Text& why);
     /// Whether these keys may take the place of `old` while traffic runs.
     [[nodiscard]] bool follows(const Keyring& old, Text& why) const;
 

@@ -37,6 +37,8 @@ struct Options {
     u32 window = 65536;
     u32 sessions = 1024; // replay windows that a router keeps at most
 
+    u32 tolerance = 5; // percent of an epoch that MASK lets go missing, or be replayed
+
     u32 mtu = 0; // 0 for IP's own limit
     u32 first_sequence = 0;
 

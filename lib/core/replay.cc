@@ -41,7 +41,7 @@ Verdict ReplayHistory::accept(u32 sequence, i64 time) {
     if (time > _newest && (first || !_runs[_latest].window.is_next(sequence))) {
         _latest ^= 1;
         _runs[_latest].window.restart(sequence);
-        _runs[_latest].start = first ? never : _newest + 1;
+        _runs[_latest].start = first ? never : time;
         _newest = time;
         return Verdict::accepted;
     }

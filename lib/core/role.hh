@@ -68,6 +68,11 @@ class Role : public Allocated {
     /// Whether a flush rejects packets that would pass once upstream nodes have flushed.
     virtual bool flush_is_lossy() const { return false; }
 
+    /// How often it wants upkeep(), or 0.
+    virtual u32 upkeep_ms() const { return 0; }
+    /// Work that belongs off the packet path. It is called before the first packet too.
+    virtual void upkeep(u64 /*now*/) {}
+
     /// Takes over from a role of the same type and options that had older keys.
     virtual void inherit(Role&) {}
 

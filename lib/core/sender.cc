@@ -49,19 +49,9 @@ bool Sender::load_sessions(const Setup& setup) {
 bool Sender::load_addresses(const Setup& setup) {
     const Topology& topology = setup.keys.topology;
     Map<NodeId, bool> addressed;
-    bool has_length[129] = {};
-    for (const NodeAddress& address : topology.addresses()) {
-        Target* const target = _targets.find(address.node);
-        if (!target)
-            continue;
-        Target** const route = _routes.insert(address.prefix);
-        if (!route || !addressed.insert(address.node))
-            return false;
-        *route = target;
-        has_length[address.prefix.bits] = true;
-    }
-    for (u32 bits = sizeof has_length; bits-- > 0;)
-        if (has_length[bits] && !_prefix_lengths.push(u8(bits)))
+    for (const NodeAddress& address : topology.addresses())
+        if (_targets.find(address.node) &&
+            !(_addresses.add(address) && addressed.insert(address.node)))
             return false;
     for (auto& target : _targets) {
         if (addressed.find(target.key))
@@ -76,12 +66,9 @@ bool Sender::load_addresses(const Setup& setup) {
 }
 
 Sender::Target* Sender::route_by_address(Datagram& packet) {
-    const Address destination = final_destination(packet);
-    for (const u8 bits : _prefix_lengths)
-        if (Target* const* const target = _routes.find({destination.masked(bits), bits}))
-            return *target;
-    packet.reject(Verdict::no_path);
-    return nullptr;
+    Target* const target = _targets.find(_addresses.owner(final_destination(packet)));
+    packet.require(target, Verdict::no_path);
+    return target;
 }
 
 } // namespace pathval

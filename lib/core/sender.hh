@@ -1,6 +1,7 @@
 // What every source does before it makes a proof: pick the session, and number the packet.
 #pragma once
 #include "lib/core/scheme.hh"
+#include "lib/keys/address_book.hh"
 #include "lib/wire/ip.hh"
 
 namespace pathval {
@@ -72,8 +73,7 @@ class Sender {
     Array<SequenceCounter*> _counters;
     Map<NodeId, Target> _targets;
     Target* _only = nullptr;
-    Map<AddressPrefix, Target*> _routes;
-    Array<u8> _prefix_lengths; // those in _routes, longest first
+    AddressBook _addresses; // of the targets
 };
 
 } // namespace pathval

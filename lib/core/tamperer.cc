@@ -35,9 +35,14 @@ bool Tamperer::load(u64 seed, u32 capacity) {
 
 void Tamperer::process(Burst burst, Context& context) {
     const Guard<Lock> guard(_lock);
-    for (Datagram& packet : burst)
+    for (Datagram& packet : burst) {
         if (_tampered < limit && _random.next() >> (64 - probability_bits) < probability)
             _tampered += tamper(packet, context);
+        if (packet.ok()) { // it leaves now, so that the order is the same for any size of burst
+            context.release({&packet, 1});
+            packet.verdict = Verdict::held;
+        }
+    }
 }
 
 bool Tamperer::tamper(Datagram& packet, Context& context) {

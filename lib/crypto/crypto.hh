@@ -75,7 +75,8 @@ struct Backend {
     void (*decrypt)(const AesKey* const* keys, Block* blocks, u32 n);
     /// tags[i] = CMAC(keys[i], messages[i]). A tag may overwrite its own message.
     void (*cmac)(const AesKey* const* keys, Messages messages, Block* tags, u32 n);
-    /// The same under keys that are used once. Unless `head_tags` is null it also gets the CMAC of
+    /// The same under keys that are used once; a tag may overwrite its own key.
+    /// Unless `head_tags` is null it also gets the CMAC of
     /// each message's first block, which costs no second key schedule.
     void (*cmac_fresh)(const Block* keys, Messages messages, Block* tags, Block* head_tags, u32 n);
     void (*sha256)(const HashJob* jobs, Digest* digests, u32 n);

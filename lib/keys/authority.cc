@@ -17,13 +17,15 @@ static Block derive(const AesKey& master, const KeyName& name, u32 index) {
 
 // The paper's SessionID hashes a session's public key, path and time. The network's random name
 // stands for the first and the last.
-static SessionId session_of(const Block& network, const Path& path) {
+static SessionId session_of(const Block& network, const Path& path, bool multipath) {
     struct {
         Block network;
         Be32 nodes[max_hops + 1];
     } input{network, {}};
-    for (u32 i = 0; i < path.nodes.size(); ++i)
-        input.nodes[i] = path.nodes[i];
+    Be32* next = input.nodes;
+    for (const NodeId node : path.nodes)
+        if (!multipath || !path.has_router(node))
+            *next++ = node;
     return sha256(&input, sizeof input).head;
 }
 
@@ -31,7 +33,7 @@ Block Issue::secret(Chars kind, const SessionId& session, NodeId node, u32 index
     return derive(master, {kind, epoch, session, node}, index);
 }
 
-bool Authority::create(Chars scheme, const u64* seed, Text& why) {
+bool Authority::create(Chars scheme, const KeyPolicy& policy, const u64* seed, Text& why) {
     u8* const master = _record.add(master_name(), sizeof(Block));
     if (!master || !(_record.scheme << scheme).complete())
         return out_of_memory(why);
@@ -42,7 +44,7 @@ bool Authority::create(Chars scheme, const u64* seed, Text& why) {
     crypto().expand(overlay<Block>(master), _master);
     _record.network = derive(_master, {"network", 0}, 0);
     for (Path& path : _record.topology.paths())
-        path.session = session_of(_record.network, path);
+        path.session = session_of(_record.network, path, policy.multipath);
     set_epoch(1);
     return true;
 }

@@ -27,6 +27,8 @@ struct Issue {
 struct KeyPolicy {
     /// Returns false when memory runs out.
     bool (*issue)(const Issue& issue);
+    /// Whether all paths with the same ends are one session.
+    bool multipath = false;
 };
 
 class Authority : public Allocated {
@@ -35,7 +37,7 @@ class Authority : public Allocated {
     Topology& topology() { return _record.topology; }
 
     /// Starts a network at epoch 1. Keys are random unless there is a `seed`.
-    [[nodiscard]] bool create(Chars scheme, const u64* seed, Text& why);
+    [[nodiscard]] bool create(Chars scheme, const KeyPolicy& policy, const u64* seed, Text& why);
     /// Continues the network whose record() was stored.
     [[nodiscard]] bool restore(NodeKeys record, Text& why);
 

@@ -115,6 +115,8 @@ bool parse_statement(Chars words, NodeKeys& keys, Text& why) {
         return keys.topology.add_path(words, session, false, why);
     if (verb.is("peer") && first.to_number(number))
         return keys.topology.add_node(number, words.take_word(), why);
+    if (verb.is("agent"))
+        return keys.topology.add_agent(first, why);
     if (verb.is("node"))
         return (keys.self = keys.topology.require_node(first, why)) != nobody;
     if (verb.is("scheme"))
@@ -173,6 +175,8 @@ bool format_key_file(const NodeKeys& keys, Text& text) {
     for (const Path& path : topology.paths())
         text << "path " << hex_of(path.session) << " " << topology.names_of(path.nodes.span())
              << "\n";
+    for (const NodeId agent : topology.agents())
+        text << "agent " << topology.name_of(agent) << "\n";
     for (const auto& key : keys.keys)
         format_key(key.key, key.value, text);
 

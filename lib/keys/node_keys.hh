@@ -68,6 +68,13 @@ struct NodeKeys : Allocated {
         return nullptr;
     }
 
+    [[nodiscard]] bool copy(const KeyName& key, Block& out, Text& why) const {
+        const u8* const bytes = require(key, sizeof out, why);
+        if (bytes)
+            copy_bytes(&out, bytes, sizeof out);
+        return bytes != nullptr;
+    }
+
     /// Prepares the `count` AES keys that stand under one name.
     [[nodiscard]] bool expand(const KeyName& key, AesKey* out, u32 count, Text& why) const {
         const u8* const bytes = require(key, count * sizeof(Block), why);

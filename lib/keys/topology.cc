@@ -41,6 +41,11 @@ bool Topology::has_path(const Path& path) const {
 }
 
 bool Topology::keep(Path path, Text& why) {
+    for (const NodeId node : path.nodes) {
+        Array<u32>* const through = _paths_through.insert(node);
+        if (!through || !through->push(_paths.size()))
+            return out_of_memory(why);
+    }
     return (_path_hashes.insert(hash_of_nodes(path)) && _paths.push(moved(path))) ||
            out_of_memory(why);
 }
@@ -101,13 +106,27 @@ bool Topology::add_addresses(Chars words, Text& why) {
     return true;
 }
 
+bool Topology::add_agent(Chars name, Text& why) {
+    const NodeId node = require_node(name, why);
+    if (node == nobody)
+        return false;
+    for (const Path& path : _paths)
+        if (path.has_router(node) && path.nodes[1] == node)
+            return is_agent(node) || _agents.push(node) || out_of_memory(why);
+    return fail(why, "an agent stands right after its sources, and no path has ", name, " there");
+}
+
 bool Topology::add_view(const Topology& whole, NodeId node, Text& why) {
-    for (const Path& path : whole._paths) {
-        if (!path.nodes.contains(node))
-            continue;
+    const Array<u32>* const through = whole._paths_through.find(node);
+    for (const u32 index : through ? through->span() : Span<const u32>()) {
+        const Path& path = whole._paths[index];
         for (const NodeId id : path.nodes)
             if (!_names.find(id) && !add_node(id, whole.name_of(id), why))
                 return false;
+        const NodeId second = path.nodes[1];
+        if (whole.is_agent(second) && path.has_router(second) && !is_agent(second) &&
+            !_agents.push(second))
+            return out_of_memory(why);
         Path copy{path.session, {}};
         if (!copy.nodes.append(path.nodes.span()) || !_paths.push(moved(copy)))
             return out_of_memory(why);

@@ -44,6 +44,8 @@ class Topology {
     [[nodiscard]] bool add_reverse_paths(Text& why);
     /// Reads "d 10.0.9.0/24 2001:db8::/32".
     [[nodiscard]] bool add_addresses(Chars words, Text& why);
+    /// Makes a node the agent of the sources whose paths have it as their first router.
+    [[nodiscard]] bool add_agent(Chars name, Text& why);
     /// Takes from `whole` the paths through `node`, with their nodes and those nodes' addresses.
     [[nodiscard]] bool add_view(const Topology& whole, NodeId node, Text& why);
 
@@ -58,6 +60,8 @@ class Topology {
     const Array<Path>& paths() const { return _paths; }
     Array<Path>& paths() { return _paths; }
     const Array<NodeAddress>& addresses() const { return _addresses; }
+    const Array<NodeId>& agents() const { return _agents; }
+    bool is_agent(NodeId node) const { return _agents.contains(node); }
 
   private:
     bool has_path(const Path& path) const;
@@ -67,8 +71,10 @@ class Topology {
     Map<NodeName, NodeId> _ids;
     Array<Path> _paths;
     Map<Block, bool> _path_hashes;
+    Map<NodeId, Array<u32>> _paths_through;
     Array<NodeAddress> _addresses;
     Map<AddressPrefix, NodeId> _owners;
+    Array<NodeId> _agents;
 };
 
 } // namespace pathval

@@ -1,5 +1,6 @@
 // What all nodes of a network must agree on, beside the scheme. It is never taken from a packet.
 #pragma once
+#include "lib/keys/topology.hh"
 #include "lib/wire/digest.hh"
 
 namespace pathval {
@@ -12,6 +13,16 @@ struct Tuning {
     u32 bits = 0;
     Mac mac = Mac::aes;
     Hash hash = Hash::sha256;
+
+    u32 slot_ms = 60000;      // how long a MASK router's dynamic key lasts
+    u32 epoch_packets = 4096; // a MASK epoch has from this many packets to twice as many
+    const Map<NodeId, u32>* weights = nullptr;
+
+    /// A router's share of the packets that MASK verifies, against the others on a path.
+    u32 weight_of(NodeId router) const {
+        const u32* const weight = weights ? weights->find(router) : nullptr;
+        return weight ? *weight : 1;
+    }
 };
 
 } // namespace pathval

@@ -14,6 +14,7 @@ class Walk {
 
     bool sound;
     const u8* route_end = nullptr; // the last address of an unfinished source route
+    const SegmentRouting* segments = nullptr;
 
   private:
     void mutable_bytes(u32 at, u32 count) {
@@ -58,6 +59,7 @@ class Walk {
         if (header.type != SegmentRouting::routing_type)
             return true;
         mutable_bytes(at + __builtin_offsetof(SegmentRouting, segments_left), 1);
+        segments = &header;
         route_end = header.segments_left > 0 && end - at >= 24 ? header.segment(0) : nullptr;
         return options(at + sizeof header + 16 * (header.last_entry + 1), end, 0x80);
     }
@@ -94,6 +96,10 @@ u32 copy_immutable_options(const Datagram& packet, u8* out) {
     copy_bytes(out, packet.header() - size, size);
     const Walk zeroing(packet, out);
     return size;
+}
+
+const SegmentRouting* segment_routing(const Datagram& packet) {
+    return Walk(packet, nullptr).segments;
 }
 
 Address final_destination(const Datagram& packet) {

@@ -35,8 +35,13 @@ struct SegmentRouting {
     u8 flags;
     Be16 tag;
 
+    /// 0 if the list overruns the header.
+    u32 segments() const { return 2U * (last_entry + 1) <= length ? last_entry + 1 : 0; }
     /// Segment 0 is the last to be visited.
     const u8* segment(u32 i) const { return bytes_of(*this) + sizeof *this + 16 * i; }
 };
+
+/// The last segment routing header ahead of ours, or null.
+const SegmentRouting* segment_routing(const Datagram& packet);
 
 } // namespace pathval

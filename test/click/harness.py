@@ -33,6 +33,7 @@ NAMED = {
         "SymphonyAggregate SymphonyVerify",
         "SymphonyAggregate SymphonyDestination",
     ),
+    "mask": ("MASKSource", "MASKMark", "MASKDestination"),
 }
 GENERIC = ("PathSource", "PathRouter", "PathDestination")
 

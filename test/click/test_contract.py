@@ -16,6 +16,7 @@ from harness import (
     pipe,
     read_capture,
     run,
+    table,
     traffic,
     udp,
     write_capture,
@@ -58,6 +59,10 @@ def test_protected_packets_are_valid_ip_that_routers_may_change(engine, scheme):
 
 def test_rejected_packets_leave_unchanged_on_output_1(engine, scheme, tmp_path):
     sent, _ = pipe(engine, tmp_path, info(scheme, "GROUP 1"), "PathSource(s)", [udp(), udp(V6)])
+    if table(scheme)["r2 is skipped"] == "not caught":  # then only another key epoch is wrong
+        sent = [
+            p[:at] + bytes([p[at] ^ 1]) + p[at + 1 :] for p, at in zip(sent, (22, 42), strict=True)
+        ]
     bad = [*(p + b"pad" for p in sent), udp(), b"\x45", b"not an IP packet at all", sent[0][:60]]
     for element in ("PathRouter(r2, MAX_AGE off)", "PathDestination(d, MAX_AGE off)"):
         chain = f"e :: {element} -> Discard; e[1]"

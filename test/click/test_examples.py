@@ -57,6 +57,25 @@ def test_symphony_pr(engine):
     assert (delivered + lost, groups > 0) == (999, True)
 
 
+def test_mask(engine):
+    clean, lossy = (
+        example(engine, "mask.click", f"LOSS={loss}", "COUNT=30000") for loss in (0, 0.2)
+    )
+    assert re.search(r"delivered 30000 of 30000 packets; [3-7] epochs acknowledged, 0 with", clean)
+    assert (clean.count("\tok\t"), lossy.count("\tlost\t")) == (3, 3)
+
+
+@pytest.mark.parametrize("variant", ["mask", "mask-selected"])
+def test_mask_agent(engine, variant):
+    output = example(engine, "mask-agent.click", f"SCHEME={variant}", "COUNT=20000")
+    assert "delivered 40000 packets, 20000 from each host; 0 violations" in output
+
+
+def test_mask_srv6(engine):
+    output = example(engine, "mask-srv6.click", "COUNT=100")
+    assert "delivered 100 of 100 packets; 14800 bytes with marks, 10800 without" in output
+
+
 def replay(engine, scheme, capture, folder):
     out = folder / "delivered packets.pcap"
     example(engine, "replay.click", f"SCHEME={scheme}", f"IN={capture}", f"OUT={out}")

@@ -128,9 +128,8 @@ def test_misbehaviour_is_rejected_where_the_table_says(engine, scheme, named):
             continue
         seen[title] = ", ".join(rejections) or "not caught"
         if rejections:
-            assert (rejections.total(), delivered) == (COUNT, COUNT if case.duplicates else 0), (
-                title
-            )
+            assert rejections.total() + delivered == COUNT * (2 if case.duplicates else 1), title
+            seen[title] += "" if rejections.total() == COUNT else ", in part"
     assert seen == {title: expected[title] for title in CASES}
 
 

@@ -8,6 +8,7 @@ from scapy.layers.inet6 import HBHOptUnknown, IPv6, IPv6ExtHdrHopByHop, IPv6ExtH
 
 from harness import V4, V6, assorted_packets, family, keygen, now_ms, pipe, udp
 from reference import keys
+from reference.wire import Packet
 
 RELAXED = "MAX_AGE 60s"
 
@@ -41,6 +42,11 @@ def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_n
             theirs = reference.router(
                 node, packets, previous=previous, now_ms=now, hash_name=hash_name
             )
+            if scheme == "mask-trace":  # its routers mark at random
+                marks = [Packet.parse(p).body[16:20] == node.id(node.node) for p in ours]
+                theirs = reference.router(
+                    node, packets, previous=previous, now_ms=now, hash_name=hash_name, marks=marks
+                )
             assert ours == theirs
             packets = ours
         assert element("d", f"PathDestination(d, {RELAXED})", packets) == originals

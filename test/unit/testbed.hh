@@ -41,7 +41,9 @@ struct Outcome {
 
 class Driver : public Context {
   public:
-    Driver() { now = 1'700'000'000'000; }
+    static constexpr u64 start = 1'700'000'000'000;
+
+    Driver() { now = start; }
 
     /// Gives packets to a role in full bursts, then flushes it unless told not to.
     std::vector<Outcome> run(Role& role, const std::vector<Bytes>& packets, u16 input = 0,
@@ -113,7 +115,8 @@ class Network {
         Text why;
         for (const std::string& path : paths)
             check(authority->topology().add_path(path.c_str(), {}, true, why), why);
-        check(authority->create(scheme.c_str(), &seed, why), why);
+        const Scheme* const found = find_scheme(scheme.c_str(), why);
+        check(found && authority->create(found->name, found->keys, &seed, why), why);
         keyring = Keyring::of_network(moved(authority), tuning, why);
         check(bool(keyring), why);
     }
@@ -128,6 +131,7 @@ class Network {
         const Scheme& scheme = keyring->scheme();
         Own<Role> made = scheme.make({scheme, duty, *keys, _tuning, options, _states[id], why});
         check(bool(made), why);
+        made->upkeep(Driver::start);
         return made;
     }
 

@@ -23,6 +23,7 @@ which --rotate needs and no node may see. It overwrites nothing, except with --r
   --scheme NAME              the scheme that the keys are for (default: opt)
   --duplex                   add the reverse of each path
   --address "NODE PREFIX..." a node's IPv4 and IPv6 prefixes; may be repeated
+  --agent NODE               MASK: the agent of the sources just before it; may be repeated
   --seed N                   make the keys of PathInfo(SEED N); for experiments only
   --rotate DIR               replace the files in DIR with those of the next epoch
   --list-schemes             print the schemes' names
@@ -33,7 +34,7 @@ const char* const authority_file = "authority.secret";
 
 struct Request {
     std::string out, rotate, scheme = schemes()[0]->name;
-    std::vector<std::string> paths, addresses;
+    std::vector<std::string> paths, addresses, agents;
     bool duplex = false;
     std::optional<u64> seed;
     int options = 0;
@@ -58,11 +59,17 @@ u64 parse_seed(std::string_view text) {
 
 // Nothing, if the command line asked only for something to be printed.
 std::optional<Request> parse_request(int argc, char** argv) {
-    const option options[] = {{"out", 1, nullptr, 'o'},     {"path", 1, nullptr, 'p'},
-                              {"scheme", 1, nullptr, 's'},  {"duplex", 0, nullptr, 'd'},
-                              {"address", 1, nullptr, 'a'}, {"seed", 1, nullptr, 'e'},
-                              {"rotate", 1, nullptr, 'r'},  {"list-schemes", 0, nullptr, 'l'},
-                              {"help", 0, nullptr, 'h'},    {}};
+    const option options[] = {{"out", 1, nullptr, 'o'},
+                              {"path", 1, nullptr, 'p'},
+                              {"scheme", 1, nullptr, 's'},
+                              {"duplex", 0, nullptr, 'd'},
+                              {"address", 1, nullptr, 'a'},
+                              {"seed", 1, nullptr, 'e'},
+                              {"rotate", 1, nullptr, 'r'},
+                              {"list-schemes", 0, nullptr, 'l'},
+                              {"agent", 1, nullptr, 'g'},
+                              {"help", 0, nullptr, 'h'},
+                              {}};
     Request request;
     for (int letter = 0; (letter = getopt_long(argc, argv, ":h", options, nullptr)) != -1;
          ++request.options) {
@@ -81,6 +88,9 @@ std::optional<Request> parse_request(int argc, char** argv) {
             break;
         case 'a':
             request.addresses.emplace_back(optarg);
+            break;
+        case 'g':
+            request.agents.emplace_back(optarg);
             break;
         case 'e':
             request.seed = parse_seed(optarg);
@@ -121,7 +131,11 @@ void create_network(const Request& request, Authority& authority) {
     check(!request.duplex || topology.add_reverse_paths(why), why);
     for (const std::string& address : request.addresses)
         check(topology.add_addresses(address.c_str(), why), why);
-    check(authority.create(scheme->name, request.seed ? &*request.seed : nullptr, why), why);
+    for (const std::string& agent : request.agents)
+        check(topology.add_agent(agent.c_str(), why), why);
+    check(
+        authority.create(scheme->name, scheme->keys, request.seed ? &*request.seed : nullptr, why),
+        why);
 }
 
 void advance_network(const std::filesystem::path& folder, Authority& authority) {

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/mask/maskagent.hh"
+
+EXPORT_ELEMENT(MASKAgent)
+ELEMENT_MT_SAFE(MASKAgent)

@@ -1,0 +1,41 @@
+#pragma once
+#include "elements/common/pathrouter.hh"
+CLICK_DECLS
+
+/*
+=c
+
+MASKAgent(NODE [, I<keywords>])
+
+=s ip
+
+marks packets on behalf of MASK sources
+
+=d
+
+Makes NODE the agent of the sources whose paths have it as their first router. Those then share one
+key with it, and none with later routers; the routers keep one entry for all of them. It verifies
+every packet from them, and computes the routers' marks. On other paths it acts as MASKMark, whose
+ports, keywords and handlers it has.
+
+With key files, give pathval-keygen C<--agent NODE>.
+
+=e
+
+  PathInfo(PATH s a r d);
+  ... -> MASKSource(s) -> MASKAgent(a) -> MASKMark(r) -> MASKDestination(d) -> ...
+
+=a MASKSource, MASKMark, PathInfo
+*/
+class MASKAgent : public PathRouter {
+  public:
+    const char* class_name() const override { return "MASKAgent"; }
+    const char* family() const override { return "mask"; }
+    // Before the sources, whose keys depend on it.
+    int configure_phase() const override { return CONFIGURE_PHASE_INFO + 1; }
+
+  protected:
+    bool is_agent() const override { return true; }
+};
+
+CLICK_ENDDECLS

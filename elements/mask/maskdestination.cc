@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/mask/maskdestination.hh"
+
+EXPORT_ELEMENT(MASKDestination)
+ELEMENT_MT_SAFE(MASKDestination)

@@ -1,0 +1,34 @@
+#pragma once
+#include "elements/common/pathrouter.hh"
+CLICK_DECLS
+
+/*
+=c
+
+MASKMark(NODE [, I<keywords>])
+
+=s ip
+
+verifies and updates MASK marks
+
+=d
+
+A PathRouter that is fixed to MASK, with the same ports and handlers. It reads the path from the
+packet, checks its own place and the incoming link, and adds its mark. If the packet selects it, it
+also verifies the source. It keeps keys for each source AS, and nothing for sessions.
+
+PAYLOAD can only be C<never>, and REPLAY only false.
+
+=h key_misses read-only
+
+Packets whose key was not in the preset table, and was derived on the spot.
+
+=a PathRouter, PathInfo, MASKSource, MASKAgent, MASKDestination
+*/
+class MASKMark : public PathRouter {
+  public:
+    const char* class_name() const override { return "MASKMark"; }
+    const char* family() const override { return "mask"; }
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/mask/masksource.hh"
+
+EXPORT_ELEMENT(MASKSource)
+ELEMENT_MT_SAFE(MASKSource)

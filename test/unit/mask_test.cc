@@ -1,0 +1,103 @@
+#include "lib/mask/sessions.hh"
+#include "test/unit/testbed.hh"
+
+#include <gtest/gtest.h>
+
+namespace testbed {
+namespace {
+
+TEST(LightMacs, SipHashAndSpeckGiveTheirPapersVectors) {
+    Block key;
+    for (u8 i = 0; i < 16; ++i)
+        key.bytes[i] = i;
+    Text text;
+    const Tag64 empty = siphash(key, key.bytes, 0), eight = siphash(key, key.bytes, 8);
+    text << Hex{bytes_of(empty), 8} << " " << Hex{bytes_of(eight), 8};
+    EXPECT_EQ(string_of(text), "310e0edd47db6f72 6224939a79f5f593");
+
+    u64 block[1] = {0x3b7265747475432d};
+    Speck(0x1b1a1918, 0x13121110, 0x0b0a0908, 0x03020100).encrypt(block);
+    EXPECT_EQ(block[0], 0x8c6fa548454e028bU);
+}
+
+std::string report(Role& role, const char* name) {
+    Text text;
+    role.report(name, text);
+    return string_of(text);
+}
+
+class Mask : public testing::Test {
+  protected:
+    static Network make_network(Mac mac = Mac::aes) {
+        Tuning tuning;
+        tuning.epoch_packets = 300, tuning.mac = mac;
+        return {"mask", {"s r d"}, tuning};
+    }
+    /// Packets as they leave the router.
+    std::vector<Bytes> send(Role& from, u32 count) {
+        driver.now += 10;
+        return driver.pass(*router, driver.pass(from, {count, ip_packet(4)}));
+    }
+
+    Driver driver;
+    Network network = make_network();
+    Own<Role> source = network.role(Duty::source, "s");
+    Own<Role> router = network.role(Duty::router, "r", "s");
+    Own<Role> destination = network.role(Duty::destination, "d", "r");
+};
+
+TEST_F(Mask, PresetKeysCarryTrafficOverSlotBoundariesAndTheWrapOfTs) {
+    const u64 slot = Tuning().slot_ms, wrap = (Driver::start / slot / 65536 + 1) * 65536 * slot;
+    for (u64 now = wrap - 2 * slot; now < wrap + 2 * slot; now += 500) {
+        if (now % router->upkeep_ms() == 0)
+            router->upkeep(now);
+        driver.now = now - 900 + now % 1000 * 3; // the source's clock is behind, then ahead
+        const std::vector<Bytes> sent = driver.pass(*source, {ip_packet(4)});
+        driver.now = now;
+        ASSERT_EQ(driver.pass(*destination, driver.pass(*router, sent)).size(), 1U) << now;
+    }
+    EXPECT_EQ(report(*router, "key_misses"), "0");
+}
+
+TEST_F(Mask, ARestartedSourceRaisesNoAlarmAndIsJudgedAfterwards) {
+    driver.pass(*destination, send(*source, 1000));
+    Network restarted = make_network();
+    const Own<Role> again = restarted.role(Duty::source, "s");
+    EXPECT_EQ(driver.pass(*destination, send(*again, 3000)).size(), 3000U);
+    EXPECT_EQ(report(*destination, "violations"), "0");
+    send(*again, 100);
+    driver.pass(*destination, send(*again, 1500));
+    EXPECT_NE(report(*destination, "violations"), "0");
+}
+
+TEST_F(Mask, ADestinationThatJoinsAFlowRaisesNoAlarm) {
+    send(*source, 1000);
+    driver.pass(*destination, send(*source, 3000));
+    EXPECT_NE(report(*destination, "epochs"), "0");
+    EXPECT_EQ(report(*destination, "violations"), "0");
+}
+
+TEST_F(Mask, AnOutageOfMoreEpochsThanTheFieldCountsIsSeenInFull) {
+    driver.pass(*destination, send(*source, 10));
+    for (u32 i = 0; i < 15; ++i)
+        Driver().pass(*source, {10'000, ip_packet(0)});
+    driver.pass(*destination, send(*source, 1500));
+    EXPECT_GT(std::stoi(report(*destination, "violations")), 300);
+}
+
+TEST_F(Mask, EveryMacTakesBurstsOfBothIpVersions) {
+    std::vector<Bytes> packets(100, ip_packet(40));
+    for (u32 i = 0; i < packets.size(); i += 1 + i % 7)
+        overlay<Ipv6>(packets[i].data()) = {6U << 28, 20, 17, 64, {}, {}};
+    for (const Mac mac : {Mac::aes, Mac::siphash, Mac::two_em}) {
+        Network other = make_network(mac);
+        std::vector<Bytes> passed = driver.pass(*other.role(Duty::source, "s"), packets);
+        const Own<Role> marker = other.role(Duty::router, "r", "s");
+        for (Bytes& packet : passed) // one lane at a time must agree with many
+            packet = driver.pass(*marker, {packet}).at(0);
+        EXPECT_EQ(driver.pass(*other.role(Duty::destination, "d", "r"), passed), packets);
+    }
+}
+
+} // namespace
+} // namespace testbed
