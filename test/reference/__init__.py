@@ -1,4 +1,5 @@
 """A slow, plain pathval, written from docs/wire-format.md and docs/key-files.md alone.
 
 `keys`, `wire`, `crypto` and `control` hold what all schemes share; each scheme has one module.
+Atomos and SwiftParade also share `signed`, `routes`, `bls` and `modular`.
 """

@@ -28,6 +28,7 @@ class Keys:
     )
     agents: set[str] = field(default_factory=set)
     addresses: dict[IPv4Network | IPv6Network, str] = field(default_factory=dict)
+    bits: int = 1024  # of the modulus, in the papers' proofs
 
     def key(
         self, kind: str, epoch: int, session: bytes | None = None, node: str | None = None
@@ -84,6 +85,8 @@ def load(path: str | os.PathLike[str]) -> Keys:
                 keys.scheme = scheme.lower()
             case "epoch", epoch:
                 keys.epoch = int(epoch)
+            case "bits", bits:
+                keys.bits = int(bits)
             case "peer", number, name:
                 keys.ids[name] = int(number)
             case "node", name:
