@@ -9,6 +9,27 @@ AC_LANG([C++])
 AC_CHECK_LIB([crypto], [EVP_MAC_fetch], [:],
     [AC_MSG_ERROR([OpenSSL 3 is missing: install libssl-dev, or run tools/quickstart])])
 
+AC_ARG_WITH([blst], [AS_HELP_STRING([--with-blst=DIR],
+    [where blst is, for the sound proofs of Atomos and SwiftParade @<:@default: the system's, then build/blst@:>@])])
+blst_flags= blst_libs=
+AS_IF([test "$with_blst" != no], [
+    AS_CASE([$with_blst], [''|yes], [
+        AC_CHECK_HEADER([blst.h], [AC_CHECK_LIB([blst], [blst_hash_to_g1], [blst_libs=-lblst])])
+        folder=$srcdir/build/blst], [folder=$with_blst])
+    AS_IF([test -z "$blst_libs" && test -d "$folder"], [
+        folder=`cd "$folder" && pwd`
+        for place in "$folder" "$folder/include" "$folder/bindings"; do
+            test -r "$place/blst.h" && blst_flags="-isystem $place"
+        done
+        for place in "$folder" "$folder/lib"; do
+            test -n "$blst_flags" && test -r "$place/libblst.a" && blst_libs=$place/libblst.a
+        done])
+    AS_IF([test -n "$with_blst" && test -z "$blst_libs"],
+        [AC_MSG_ERROR([blst.h and libblst.a are not in $folder: give --with-blst=DIR, or --without-blst])])])
+AS_IF([test -n "$blst_libs"], [blst_flags="$blst_flags -DPATHVAL_HAVE_BLST=1"])
+AC_SUBST([blst_flags])
+AC_SUBST([blst_libs])
+
 AC_ARG_WITH([click], [AS_HELP_STRING([--with-click=DIR@<:@:DIR@:>@],
     [where Click or FastClick is installed, or both @<:@default: CLICK_PREFIX, then PATH@:>@])])
 AC_ARG_VAR([CLICK_PREFIX], [the same as --with-click])
@@ -57,3 +78,4 @@ AC_OUTPUT
 AC_MSG_NOTICE([Click:     ${click_prefix:-not found}])
 AC_MSG_NOTICE([FastClick: ${fastclick_prefix:-not found}])
 AC_MSG_NOTICE([miniclick: always built])
+AC_MSG_NOTICE([blst:      ${blst_libs:-not found, so atomos and swiftparade are left out}])

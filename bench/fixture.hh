@@ -93,6 +93,7 @@ inline const char* const openssl_sha256 = "OpenSSL SHA-256, 1000 bytes";
 void add_hashing();
 void add_mask();
 void add_opt();
+void add_signed();
 void add_symphony();
 
 } // namespace bench

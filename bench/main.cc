@@ -91,6 +91,7 @@ int main(int argc, char** argv) try {
     bench::add_opt();
     bench::add_symphony();
     bench::add_mask();
+    bench::add_signed();
     bench::Report report;
     benchmark::RunSpecifiedBenchmarks(&report);
     return 0;

@@ -5,7 +5,7 @@
 //     click conf/duplex.click SCHEME=opt
 
 require(package "pathval");
-define($SCHEME opt, $COUNT 10000);
+define($SCHEME opt, $COUNT 1000);
 
 net :: PathInfo(SCHEME $SCHEME, PATH a r1 r2 b, DUPLEX true);
 

@@ -3,7 +3,7 @@
 //     click conf/line.click SCHEME=opt
 
 require(package "pathval");
-define($SCHEME opt, $COUNT 100000, $LENGTH 1000);
+define($SCHEME opt, $COUNT 2000, $LENGTH 1000);
 
 net :: PathInfo(SCHEME $SCHEME, PATH s r1 r2 r3 d);
 

@@ -34,11 +34,14 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
 
     pv::Text why;
     _tuning.weights = &_weights;
-    if (pv::choose_backend(why) &&
-        (_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)) &&
-        read_weights(weights, why))
-        return 0;
-    return complain(errh, why);
+    if (!pv::choose_backend(why) ||
+        !(_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)) ||
+        !read_weights(weights, why))
+        return complain(errh, why);
+    if (const char* const warning = _keyring->scheme().warning)
+        click_chatter("%s: warning: %s: %s", declaration().c_str(), _keyring->scheme().name,
+                      warning);
+    return 0;
 }
 
 bool PathInfo::load_file(const String& scheme, pv::Text& why) {
@@ -57,6 +60,7 @@ bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why
     pv::Own<pv::Authority> authority(new pv::Authority);
     if (!authority || (scheme.empty() && !default_scheme(scheme, why)))
         return false;
+    authority->bits() = _tuning.bits;
     pv::Topology& topology = authority->topology();
     for (const String& path : network.paths)
         if (!topology.add_path(chars_of(cp_unquote(path)), {}, true, why))
@@ -70,7 +74,7 @@ bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why
     const pv::Scheme* const found = pv::find_scheme(chars_of(scheme), why);
     return found &&
            authority->create(found->name, found->keys, network.seeded ? &seed : nullptr, why) &&
-           (_keyring = pv::Keyring::of_network(pv::moved(authority), _tuning, why));
+           (_keyring = pv::Keyring::of_network(pv::moved(authority), why));
 }
 
 // A key file names only the nodes on its own paths, so all nodes can be given the same weights.
@@ -149,8 +153,8 @@ bool PathInfo::rotate(pv::Text& why) {
 // What one element releases, the next may hold. An element whose flush loses packets waits until
 // the others are empty, since they may hold what it is waiting for. Running traffic could keep this
 // going for ever, so it stops after enough rounds to empty the longest chain.
-void PathInfo::flush() {
-    const Vector<RoleElement*> elements = elements_of<RoleElement>(router(), "RoleElement");
+template <class Elements>
+static void flush_all(const Elements& elements, bool even_if_lossy) {
     const auto flush_those = [&](bool lossy) {
         bool flushed = false;
         for (RoleElement* const element : elements)
@@ -160,8 +164,8 @@ void PathInfo::flush() {
             }
         return flushed;
     };
-    for (int round = 0; round <= 4 * elements.size(); ++round)
-        if (!flush_those(false) && !flush_those(true))
+    for (int round = 0; round <= 4 * int(elements.size()); ++round)
+        if (!flush_those(false) && !(even_if_lossy && flush_those(true)))
             return;
 }
 
@@ -181,9 +185,10 @@ int PathInfo::write_handler(const String& text, Element* element, void* thunk, E
     PathInfo& self = *static_cast<PathInfo*>(element);
     const auto which = reinterpret_cast<pv::usize>(thunk);
     if (which == h_flush) {
-        self.flush();
+        flush_all(elements_of<RoleElement>(self.router(), "RoleElement"), true);
         return 0;
     }
+    flush_all(self._members, false); // so that no batch outlasts its keys
     pv::Text why;
     const pv::Guard<pv::Lock> guard(self._lock);
     if (which == h_reload ? self.reload(cp_unquote(text), why) : self.rotate(why))

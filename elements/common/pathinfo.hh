@@ -55,7 +55,7 @@ C<sha256> (the default) or C<sha3>, for payloads.
 
 =item GROUP
 
-Symphony's packets in a group. Default is 8. Like HASH and the keywords below, it must be the same
+Packets in a group: by default 8 in Symphony, and 300 in SwiftParade. Like HASH and the keywords below, it must be the same
 at all nodes, and a scheme that has no use for it ignores it.
 
 =item MAC
@@ -77,7 +77,8 @@ others on each path. It may be repeated. Default is 1 for every router.
 
 =item BITS
 
-No scheme uses it.
+The size of the modulus in atomos-paper and swiftparade-paper: 500, 600, 768, 1024 (the default),
+2048, 3072, or for Atomos 8192, which 7680 also gives. With FILE the default is the key file's.
 
 =back
 
@@ -141,7 +142,6 @@ class PathInfo : public Element {
     bool rekey(pv::Keyring& keyring, pv::Text& why);
     bool reload(const String& file, pv::Text& why);
     bool rotate(pv::Text& why);
-    void flush();
 
     static String read_handler(Element* element, void* which);
     static int write_handler(const String& text, Element* element, void* which, ErrorHandler* errh);

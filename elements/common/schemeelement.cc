@@ -72,6 +72,9 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
         !resolve(_to, topology, _options.to, why) || !check_ports(topology, why) ||
         !(_role = make_role(keyring, why)) || !_info->enrol(*this))
         return complain(errh, why);
+    _role->advise(why);
+    if (why.size())
+        click_chatter("%s: warning: %s", declaration().c_str(), string_of(why.chars()).c_str());
     for (const pv::NodeId neighbour : _options.from)
         _input_names.push_back(string_of(topology.name_of(neighbour)));
     return 0;

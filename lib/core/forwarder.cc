@@ -7,6 +7,8 @@ bool Forwarder::load(const Setup& setup) {
     const Array<NodeId>& to = setup.options.to;
     _code = setup.scheme.code;
     for (const Path& path : setup.paths()) {
+        if (!setup.serves(path))
+            continue;
         const auto add = [&](Array<u16>& outputs, u32 position) { // beyond either end is this node
             const u16 output = u16(
                 to.index_of(position < path.nodes.size() ? path.nodes[position] : setup.keys.self));
@@ -54,7 +56,7 @@ void Forwarder::process(Burst burst, Context& context) {
         if (packet.require(!choices.empty(), Verdict::no_path))
             packet.output = choices[choices.size() == 1 || packet.control
                                         ? 0
-                                        : outputs->turn.fetch_add(1) % choices.size()];
+                                        : context.random.below(choices.size())];
     }
 }
 

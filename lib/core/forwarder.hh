@@ -4,7 +4,7 @@
 
 namespace pathval {
 
-/// It checks no proof. Where a session has several next hops, they take turns.
+/// It checks no proof. Where a session has several next hops, it picks one at random for each packet.
 class Forwarder : public Role {
   public:
     [[nodiscard]] bool load(const Setup& setup);
@@ -18,7 +18,6 @@ class Forwarder : public Role {
   private:
     struct Outputs {
         Array<u16> onward, back;
-        Atomic<u32> turn;
     };
 
     Outputs* find(Datagram& packet, Context& context);

@@ -10,12 +10,12 @@ static Own<Keyring> new_keyring(Text& why) {
     return ring;
 }
 
-Own<Keyring> Keyring::of_network(Own<Authority> authority, const Tuning& tuning, Text& why) {
+Own<Keyring> Keyring::of_network(Own<Authority> authority, Text& why) {
     Own<Keyring> ring = new_keyring(why);
     if (!ring || !(ring->_scheme = find_scheme(authority->record().scheme.chars(), why)))
         return {};
     ring->_authority = moved(authority);
-    ring->_tuning = tuning;
+
     return ring;
 }
 
@@ -48,7 +48,7 @@ const NodeKeys* Keyring::keys_of(NodeId node, Text& why) {
         return nullptr;
     }
     if (!*keys)
-        *keys = _authority->issue(node, _scheme->keys, _tuning, why);
+        *keys = _authority->issue(node, _scheme->keys, why);
     return keys->get();
 }
 

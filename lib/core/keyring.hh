@@ -7,7 +7,7 @@ namespace pathval {
 class Keyring : public Allocated {
   public:
     /// Each of these is null on failure.
-    static Own<Keyring> of_network(Own<Authority> authority, const Tuning& tuning, Text& why);
+    static Own<Keyring> of_network(Own<Authority> authority, Text& why);
     static Own<Keyring> of_file(const char* path, Text& why);
 
     const Scheme& scheme() const { return *_scheme; }
@@ -31,7 +31,7 @@ class Keyring : public Allocated {
 
     const Scheme* _scheme = nullptr;
     Own<Authority> _authority;
-    Tuning _tuning;
+
     Map<NodeId, Own<NodeKeys>> _issued;
     NodeKeys _file;
 };

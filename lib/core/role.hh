@@ -61,6 +61,9 @@ class Role : public Allocated {
     /// The most bytes that it adds to a packet.
     virtual u32 overhead() const { return 0; }
 
+    /// Writes a warning about its settings, if they deserve one.
+    virtual void advise(Text&) const {}
+
     /// Releases what has been held for too long.
     virtual void tick(Context&) {}
     /// Releases all that is held.

@@ -19,8 +19,12 @@ bool serves(const Path& path, NodeId node, Duty duty) {
 
 const Scheme* find_scheme(Chars name, Text& why) {
     for (const Scheme* scheme : schemes())
-        if (name.is(scheme->name))
-            return scheme;
+        if (name.is(scheme->name)) {
+            if (!scheme->unavailable)
+                return scheme;
+            why << scheme->name << " is not available: " << scheme->unavailable;
+            return nullptr;
+        }
     why << "there is no scheme " << Quoted{name} << "; the schemes are";
     for (const Scheme* scheme : schemes())
         why << " " << scheme->name;

@@ -4,6 +4,7 @@
 #include "lib/core/options.hh"
 #include "lib/core/role.hh"
 #include "lib/keys/authority.hh"
+#include "lib/keys/tuning.hh"
 
 namespace pathval {
 
@@ -43,12 +44,15 @@ struct Scheme {
     Own<Role> (*make)(const Setup& setup);
     /// Where a byte lies that the rest of the path checks, in a header that has a prefix.
     u32 (*proof_offset)(const Datagram& packet);
+    /// What its users are told at start-up, and why this build cannot run it; each may be null.
+    const char* warning = nullptr;
+    const char* unavailable = nullptr;
 };
 
 /// Makes a role of type R, which has `bool load(const Setup&)`.
-template <class R>
-Own<Role> make_role(const Setup& setup) {
-    Own<R> role(new R);
+template <class R, class... Arguments>
+Own<Role> make_role(const Setup& setup, const Arguments&... arguments) {
+    Own<R> role(new R(arguments...));
     if (role && role->load(setup))
         return role;
     if (setup.why.size() == 0)
@@ -57,7 +61,7 @@ Own<Role> make_role(const Setup& setup) {
 }
 
 Span<const Scheme* const> schemes();
-/// Null, with the names that there are, if none has this name.
+/// Null, and why, unless this build has a scheme of this name.
 const Scheme* find_scheme(Chars name, Text& why);
 
 } // namespace pathval

@@ -4,6 +4,10 @@
 
 namespace pathval {
 
+/// For calls that fail only when OpenSSL has no memory or lacks the algorithm. Going on with an
+/// unwritten result could accept a forgery, so this stops the process.
+void must(bool succeeded);
+
 Backend openssl_backend();
 
 #if defined(__x86_64__)

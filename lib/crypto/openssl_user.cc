@@ -10,10 +10,7 @@
 #include <openssl/rand.h>
 
 namespace pathval {
-namespace {
 
-// These calls fail only when OpenSSL has no memory or lacks the algorithm. Going on with an
-// unwritten tag could accept a forgery, so we stop.
 void must(bool succeeded) {
     if (succeeded)
         return;
@@ -21,6 +18,8 @@ void must(bool succeeded) {
     ERR_print_errors_fp(stderr);
     std::abort();
 }
+
+namespace {
 
 template <class T>
 using Handle = std::unique_ptr<T, void (*)(T*)>;

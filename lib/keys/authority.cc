@@ -56,8 +56,7 @@ bool Authority::restore(NodeKeys record, Text& why) {
     return _record.expand(master_name(), &_master, 1, why);
 }
 
-Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, const Tuning& tuning,
-                               Text& why) const {
+Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, Text& why) const {
     Own<NodeKeys> keys(new NodeKeys);
     if (!keys || !(keys->scheme << _record.scheme).complete()) {
         out_of_memory(why);
@@ -65,12 +64,14 @@ Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, const Tunin
     }
     keys->network = _record.network;
     keys->epochs = _record.epochs;
+    keys->bits = _record.bits;
     keys->self = node;
-    if (!keys->topology.add_view(_record.topology, node, why))
+    if (!keys->topology.add_view(_record.topology, node, policy.multipath, why))
         return {};
     for (u32 slot = 0; slot < Epochs::slots; ++slot)
-        if (!policy.issue({_master, tuning, *keys, _record.epochs.at(slot)})) {
-            out_of_memory(why);
+        if (!policy.issue({_master, *keys, _record.epochs.at(slot), why})) {
+            if (why.size() == 0)
+                out_of_memory(why);
             return {};
         }
     return keys;

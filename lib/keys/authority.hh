@@ -2,16 +2,15 @@
 // that, and gives each node only what the scheme lets it know.
 #pragma once
 #include "lib/keys/node_keys.hh"
-#include "lib/keys/tuning.hh"
 
 namespace pathval {
 
 /// A scheme's means of handing one node its keys for one epoch.
 struct Issue {
     const AesKey& master;
-    const Tuning& tuning;
     NodeKeys& to;
     u32 epoch;
+    Text& why;
 
     /// A secret that depends on its name and this epoch alone, so all who ask get the same one.
     Block secret(Chars kind, const SessionId& session, NodeId node, u32 index = 0) const;
@@ -25,7 +24,7 @@ struct Issue {
 
 /// What the authority must know about a scheme.
 struct KeyPolicy {
-    /// Returns false when memory runs out.
+    /// A failure without a reason is for lack of memory.
     bool (*issue)(const Issue& issue);
     /// Whether all paths with the same ends are one session.
     bool multipath = false;
@@ -33,8 +32,9 @@ struct KeyPolicy {
 
 class Authority : public Allocated {
   public:
-    /// Fill this in, then call create().
+    /// Fill these in, then call create().
     Topology& topology() { return _record.topology; }
+    u32& bits() { return _record.bits; }
 
     /// Starts a network at epoch 1. Keys are random unless there is a `seed`.
     [[nodiscard]] bool create(Chars scheme, const KeyPolicy& policy, const u64* seed, Text& why);
@@ -45,8 +45,7 @@ class Authority : public Allocated {
     const NodeKeys& record() const { return _record; }
 
     /// What `node` may know in the current epoch; null on failure.
-    Own<NodeKeys> issue(NodeId node, const KeyPolicy& policy, const Tuning& tuning,
-                        Text& why) const;
+    Own<NodeKeys> issue(NodeId node, const KeyPolicy& policy, Text& why) const;
 
   private:
     NodeKeys _record;

@@ -121,6 +121,8 @@ bool parse_statement(Chars words, NodeKeys& keys, Text& why) {
         return (keys.self = keys.topology.require_node(first, why)) != nobody;
     if (verb.is("scheme"))
         return (keys.scheme << first).complete() || out_of_memory(why);
+    if (verb.is("bits") && first.to_number(keys.bits))
+        return true;
     if (verb.is("epoch") && first.to_number(number)) {
         keys.epochs = Epochs(number);
         return true;
@@ -166,6 +168,8 @@ bool format_key_file(const NodeKeys& keys, Text& text) {
     const Topology& topology = keys.topology;
     text << "pathval-keys " << key_file_version << "\nnetwork " << hex_of(keys.network)
          << "\nscheme " << keys.scheme << "\nepoch " << keys.epochs.in_use() << "\n";
+    if (keys.bits)
+        text << "bits " << keys.bits << "\n";
     for (const auto& node : topology.nodes())
         text << "peer " << node.key << " " << node.value.text << "\n";
     if (keys.self != nobody)

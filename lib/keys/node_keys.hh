@@ -45,6 +45,7 @@ struct NodeKeys : Allocated {
 
     Block network{};
     Text scheme;
+    u32 bits = 0; // of public keys; 0 for the scheme's default
     Epochs epochs;
     NodeId self = nobody; // nobody for the authority
     Topology topology;

@@ -116,20 +116,33 @@ bool Topology::add_agent(Chars name, Text& why) {
     return fail(why, "an agent stands right after its sources, and no path has ", name, " there");
 }
 
-bool Topology::add_view(const Topology& whole, NodeId node, Text& why) {
+bool Topology::copy_path(const Topology& whole, const Path& path, Text& why) {
+    for (const NodeId id : path.nodes)
+        if (!_names.find(id) && !add_node(id, whole.name_of(id), why))
+            return false;
+    const NodeId second = path.nodes[1];
+    const bool new_agent = whole.is_agent(second) && path.has_router(second) && !is_agent(second);
+    Path copy{path.session, {}};
+    return ((!new_agent || _agents.push(second)) && copy.nodes.append(path.nodes.span()) &&
+            _paths.push(moved(copy))) ||
+           out_of_memory(why);
+}
+
+bool Topology::add_view(const Topology& whole, NodeId node, bool whole_sessions, Text& why) {
     const Array<u32>* const through = whole._paths_through.find(node);
+    Map<SessionId, bool> sessions;
     for (const u32 index : through ? through->span() : Span<const u32>()) {
         const Path& path = whole._paths[index];
-        for (const NodeId id : path.nodes)
-            if (!_names.find(id) && !add_node(id, whole.name_of(id), why))
+        if (!whole_sessions && !copy_path(whole, path, why))
+            return false;
+        if (!whole_sessions || sessions.find(path.session))
+            continue;
+        if (!sessions.insert(path.session))
+            return out_of_memory(why);
+        for (const u32 other : *whole._paths_through.find(path.source()))
+            if (whole._paths[other].session == path.session &&
+                !copy_path(whole, whole._paths[other], why))
                 return false;
-        const NodeId second = path.nodes[1];
-        if (whole.is_agent(second) && path.has_router(second) && !is_agent(second) &&
-            !_agents.push(second))
-            return out_of_memory(why);
-        Path copy{path.session, {}};
-        if (!copy.nodes.append(path.nodes.span()) || !_paths.push(moved(copy)))
-            return out_of_memory(why);
     }
     for (const NodeAddress& address : whole._addresses)
         if (_names.find(address.node) && !_addresses.push(address))

@@ -47,7 +47,8 @@ class Topology {
     /// Makes a node the agent of the sources whose paths have it as their first router.
     [[nodiscard]] bool add_agent(Chars name, Text& why);
     /// Takes from `whole` the paths through `node`, with their nodes and those nodes' addresses.
-    [[nodiscard]] bool add_view(const Topology& whole, NodeId node, Text& why);
+    /// With `whole_sessions` it also takes the other paths of their sessions.
+    [[nodiscard]] bool add_view(const Topology& whole, NodeId node, bool whole_sessions, Text& why);
 
     /// The node of this name, or nobody.
     NodeId id_of(Chars name) const;
@@ -65,6 +66,7 @@ class Topology {
 
   private:
     bool has_path(const Path& path) const;
+    bool copy_path(const Topology& whole, const Path& path, Text& why);
     bool keep(Path path, Text& why);
 
     Map<NodeId, NodeName> _names;

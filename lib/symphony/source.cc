@@ -28,9 +28,8 @@ class Source : public Role {
     void process(Burst burst, Context& context) override {
         Work& work = begin(context);
         for (Datagram& packet : burst) {
-            if (packet.input == control_input) { // Symphony has no control messages
-                packet.control = true;
-                packet.reject(Verdict::wrong_scheme);
+            if (packet.input == control_input) {
+                packet.refuse_control();
             } else if (Sender::Target* const target = _sender.route(packet)) {
                 add(packet, *target, work, context);
             }

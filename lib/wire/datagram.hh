@@ -56,6 +56,11 @@ struct Datagram {
         verdict = reason;
         return false;
     }
+    /// For a control message that reaches a scheme which has none.
+    void refuse_control() {
+        control = true;
+        reject(Verdict::wrong_scheme);
+    }
     /// Rejects the packet unless `condition` holds. Returns whether it is still accepted.
     bool require(bool condition, Verdict otherwise) {
         if (__builtin_expect(!condition, false) && ok())

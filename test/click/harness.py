@@ -34,6 +34,8 @@ NAMED = {
         "SymphonyAggregate SymphonyDestination",
     ),
     "mask": ("MASKSource", "MASKMark", "MASKDestination"),
+    "atomos": ("AtomosSource", "AtomosVerify", "AtomosDestination"),
+    "swiftparade": ("SwiftParadeSource", "SwiftParadeAggregate", "SwiftParadeDestination"),
 }
 GENERIC = ("PathSource", "PathRouter", "PathDestination")
 
@@ -125,6 +127,7 @@ def table(scheme):
     for page in (ROOT / "docs").glob("*.md"):
         for block in re.findall(r"^\| misbehaviour \|.*?\n(?!\|)", page.read_text(), re.M | re.S):
             head, _, *rows = (line.strip("| ").split(" | ") for line in block.splitlines())
-            if f"`{scheme}`" in head:
-                return {row[0]: row[head.index(f"`{scheme}`")] for row in rows}
+            for column, title in enumerate(head):
+                if f"`{scheme}`" in title:
+                    return {row[0]: row[column] for row in rows}
     raise LookupError(f"no page in docs/ says what {scheme} catches")

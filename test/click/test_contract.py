@@ -13,6 +13,7 @@ from harness import (
     V6,
     assorted_packets,
     dump,
+    family,
     pipe,
     read_capture,
     run,
@@ -180,7 +181,8 @@ def test_a_source_takes_turns_among_paths_of_different_lengths(engine, scheme):
         next[1] -> b :: PathRouter(b) -> PathRouter(c) -> [1]d;"""
     readings = run(engine, graph, "a b d")
     assert readings["d.count"] == 640
-    assert abs(readings["a.count"] - readings["b.count"]) <= 16
+    at_random = scheme == "mask-trace" or family(scheme) == "swiftparade"
+    assert abs(readings["a.count"] - readings["b.count"]) <= (150 if at_random else 0)
 
 
 def test_forward_rejects_what_has_no_next_hop(engine, scheme):

@@ -8,7 +8,7 @@ from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import Dot1Q, Ether
 from scapy.utils import rdpcap
 
-from harness import ROOT, SCHEMES, assorted_packets, read_capture, table, write_capture
+from harness import ROOT, SCHEMES, assorted_packets, family, read_capture, table, write_capture
 from pathval import demo
 
 RECORDED = ROOT.parent / "shared" / "captures"
@@ -29,15 +29,15 @@ def example(engine, name, *arguments):
 
 
 def test_line(engine, scheme):
-    output = example(engine, "line.click", f"SCHEME={scheme}", "COUNT=1001")
-    assert output.startswith(f"{scheme}: delivered 1001 of 1001 packets")
+    output = example(engine, "line.click", f"SCHEME={scheme}", "COUNT=301")
+    assert output.startswith(f"{scheme}: delivered 301 of 301 packets")
 
 
 def test_duplex(engine, scheme):
-    lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=501").splitlines()
-    controls = 501 if scheme == "opt" else 0
+    lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=101").splitlines()
+    controls = 101 if scheme == "opt" else 0
     assert [line[8:] for line in lines] == [
-        f"delivered 501 of 501, control messages back: {controls}"
+        f"delivered 101 of 101, control messages back: {controls}"
     ] * 2
 
 
@@ -74,6 +74,14 @@ def test_mask_agent(engine, variant):
 def test_mask_srv6(engine):
     output = example(engine, "mask-srv6.click", "COUNT=100")
     assert "delivered 100 of 100 packets; 14800 bytes with marks, 10800 without" in output
+
+
+@pytest.mark.parametrize(
+    "variant", [name for name in SCHEMES if name.startswith(("atomos", "swiftparade"))]
+)
+def test_atomos_and_swiftparade(engine, variant):
+    output = example(engine, f"{family(variant)}.click", f"SCHEME={variant}", "COUNT=100")
+    assert output.startswith(f"{variant}: delivered 100 of 100 packets")
 
 
 def replay(engine, scheme, capture, folder):

@@ -148,10 +148,11 @@ def test_no_authenticated_byte_can_change(engine, scheme, tmp_path, after, ip, m
     chain = ["PathSource(s)", *(f"PathRouter(r{i}, MAX_AGE off)" for i in (1, 2, 3))]
     chain.append("PathDestination(d, MAX_AGE off)")
     cut = 1 if after == "s" else 4
-    originals = [udp(ip, 8)[:-2] + i.to_bytes(2, "big") for i in range(700)]
+    size, start = len(pipe(engine, tmp_path, info, chain[0], [udp(ip, 8)])[0][0]), len(bytes(ip))
+    originals = [
+        udp(ip, 8)[:-2] + i.to_bytes(2, "big") for i in range(size + 1)
+    ]  # one stays intact
     sent, _ = pipe(engine, tmp_path, info, " -> ".join(chain[:cut]), originals)
-    size, start = len(sent[0]), len(bytes(ip))
-    assert size < len(sent), "every byte needs a packet, and one more stays intact"
 
     altered = [p[:i] + bytes([p[i] ^ 1]) + p[i + 1 :] for i, p in enumerate(sent[:size])]
     delivered, _ = pipe(engine, tmp_path, info, " -> ".join(chain[cut:]), [*altered, sent[size]])

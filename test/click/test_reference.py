@@ -30,6 +30,8 @@ def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_n
     keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r1 r2 d")
     s, r1, r2, d = (keys.load(tmp_path / f"{node}.keys") for node in ("s", "r1", "r2", "d"))
     originals = assorted_packets() + source_routed()
+    if scheme in ("atomos", "swiftparade"):  # a pairing in Python takes most of a second
+        originals = originals[-1:]
 
     def element(node, text, packets):
         info = f"FILE {node}.keys, HASH {hash_name}"
@@ -47,7 +49,10 @@ def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_n
                 theirs = reference.router(
                     node, packets, previous=previous, now_ms=now, hash_name=hash_name, marks=marks
                 )
-            assert ours == theirs
+            if scheme.endswith("-paper"):  # nonces are random, so the next node takes some of each
+                ours = [pair[i % 2] for i, pair in enumerate(zip(ours, theirs, strict=True))]
+            else:
+                assert ours == theirs
             packets = ours
         assert element("d", f"PathDestination(d, {RELAXED})", packets) == originals
         assert (

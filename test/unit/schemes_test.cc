@@ -10,6 +10,11 @@ namespace {
 
 class EachScheme : public testing::TestWithParam<const Scheme*> {
   protected:
+    void SetUp() override {
+        if (GetParam()->unavailable)
+            GTEST_SKIP() << GetParam()->unavailable;
+    }
+
     Driver driver;
     Random random{1};
 };
@@ -58,7 +63,7 @@ TEST_P(EachScheme, KeyFilesReadBackAndEveryCutIsNoticed) {
     ASSERT_TRUE(parse_key_file(text.chars(), read, why)) << string_of(why);
     ASSERT_TRUE(format_key_file(read, again));
     EXPECT_EQ(string_of(again), string_of(text));
-    for (u32 size = 0; size + 1 < text.size(); size += 1 + size / 500) {
+    for (u32 size = 0; size + 1 < text.size(); size += 1 + size / 100) {
         NodeKeys cut;
         ASSERT_FALSE(parse_key_file({text.chars().data(), size}, cut, why)) << size;
     }

@@ -112,12 +112,13 @@ class Network {
         : _tuning(tuning) {
         Own<Authority> authority(new Authority);
         const u64 seed = 1;
+        authority->bits() = tuning.bits;
         Text why;
         for (const std::string& path : paths)
             check(authority->topology().add_path(path.c_str(), {}, true, why), why);
         const Scheme* const found = find_scheme(scheme.c_str(), why);
         check(found && authority->create(found->name, found->keys, &seed, why), why);
-        keyring = Keyring::of_network(moved(authority), tuning, why);
+        keyring = Keyring::of_network(moved(authority), why);
         check(bool(keyring), why);
     }
 

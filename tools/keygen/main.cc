@@ -24,9 +24,10 @@ which --rotate needs and no node may see. It overwrites nothing, except with --r
   --duplex                   add the reverse of each path
   --address "NODE PREFIX..." a node's IPv4 and IPv6 prefixes; may be repeated
   --agent NODE               MASK: the agent of the sources just before it; may be repeated
+  --bits N                   as PathInfo's BITS, for atomos-paper and swiftparade-paper
   --seed N                   make the keys of PathInfo(SEED N); for experiments only
   --rotate DIR               replace the files in DIR with those of the next epoch
-  --list-schemes             print the schemes' names
+  --list-schemes             print the names of the schemes that this build has
   --help                     print this
 )";
 
@@ -37,6 +38,7 @@ struct Request {
     std::vector<std::string> paths, addresses, agents;
     bool duplex = false;
     std::optional<u64> seed;
+    u32 bits = 0;
     int options = 0;
 };
 
@@ -49,27 +51,22 @@ void check(bool succeeded, const Text& why) {
         throw std::runtime_error(why.size() ? string_of(why.chars()) : "out of memory");
 }
 
-u64 parse_seed(std::string_view text) {
-    u64 seed = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
+template <class Number>
+Number parse_number(std::string_view text) {
+    Number number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
     if (error != std::errc() || end != text.end())
-        throw std::invalid_argument("--seed takes a whole number");
-    return seed;
+        throw std::invalid_argument("--seed and --bits take a whole number");
+    return number;
 }
 
 // Nothing, if the command line asked only for something to be printed.
 std::optional<Request> parse_request(int argc, char** argv) {
-    const option options[] = {{"out", 1, nullptr, 'o'},
-                              {"path", 1, nullptr, 'p'},
-                              {"scheme", 1, nullptr, 's'},
-                              {"duplex", 0, nullptr, 'd'},
-                              {"address", 1, nullptr, 'a'},
-                              {"seed", 1, nullptr, 'e'},
-                              {"rotate", 1, nullptr, 'r'},
-                              {"list-schemes", 0, nullptr, 'l'},
-                              {"agent", 1, nullptr, 'g'},
-                              {"help", 0, nullptr, 'h'},
-                              {}};
+    const option options[] = {
+        {"out", 1, nullptr, 'o'},    {"path", 1, nullptr, 'p'},         {"scheme", 1, nullptr, 's'},
+        {"duplex", 0, nullptr, 'd'}, {"address", 1, nullptr, 'a'},      {"seed", 1, nullptr, 'e'},
+        {"rotate", 1, nullptr, 'r'}, {"list-schemes", 0, nullptr, 'l'}, {"agent", 1, nullptr, 'g'},
+        {"bits", 1, nullptr, 'b'},   {"help", 0, nullptr, 'h'},         {}};
     Request request;
     for (int letter = 0; (letter = getopt_long(argc, argv, ":h", options, nullptr)) != -1;
          ++request.options) {
@@ -92,15 +89,19 @@ std::optional<Request> parse_request(int argc, char** argv) {
         case 'g':
             request.agents.emplace_back(optarg);
             break;
+        case 'b':
+            request.bits = parse_number<u32>(optarg);
+            break;
         case 'e':
-            request.seed = parse_seed(optarg);
+            request.seed = parse_number<u64>(optarg);
             break;
         case 'r':
             request.rotate = optarg;
             break;
         case 'l':
             for (const Scheme* scheme : schemes())
-                std::cout << scheme->name << "\n";
+                if (!scheme->unavailable)
+                    std::cout << scheme->name << "\n";
             return {};
         case 'h':
             std::cout << usage;
@@ -125,6 +126,7 @@ void create_network(const Request& request, Authority& authority) {
     Text why;
     const Scheme* const scheme = find_scheme(request.scheme.c_str(), why);
     check(scheme, why);
+    authority.bits() = request.bits;
     Topology& topology = authority.topology();
     for (const std::string& path : request.paths)
         check(topology.add_path(path.c_str(), {}, true, why), why);
@@ -158,7 +160,7 @@ void stage_files(const Authority& authority, keygen::KeyDirectory& directory) {
     const Scheme* const scheme = find_scheme(authority.record().scheme.chars(), why);
     check(scheme, why);
     for (const auto& node : authority.record().topology.nodes()) {
-        const Own<NodeKeys> keys = authority.issue(node.key, scheme->keys, {}, why);
+        const Own<NodeKeys> keys = authority.issue(node.key, scheme->keys, why);
         check(bool(keys), why);
         stage(node.value.text + std::string(".keys"), *keys);
     }

@@ -10,7 +10,7 @@ from rich.table import Table
 from pathval.counters import EngineError, Readings, run
 from pathval.engines import Engine, build_dir, find_engines
 
-PACKETS = 1000
+PACKETS = 400
 
 # What lies between the source and the destination.
 SCENARIOS = {

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/atomos/atomossource.hh"
+
+EXPORT_ELEMENT(AtomosSource)
+ELEMENT_MT_SAFE(AtomosSource)

@@ -1,0 +1,31 @@
+#pragma once
+#include "elements/common/pathsource.hh"
+CLICK_DECLS
+
+/*
+=c
+
+AtomosSource(NODE [, I<keywords>])
+
+=s ip
+
+signs packets for Atomos
+
+=d
+
+A PathSource that is fixed to Atomos, with the same ports, keywords and handlers. It signs each
+packet with its own key alone, so neither its work nor the header grows with the path.
+
+=h nonces read-only
+
+Under atomos-paper, the precomputed nonce pairs that are ready. The node makes more while it is idle.
+
+=a PathSource, PathInfo, AtomosVerify, AtomosDestination
+*/
+class AtomosSource : public PathSource {
+  public:
+    const char* class_name() const override { return "AtomosSource"; }
+    const char* family() const override { return "atomos"; }
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/atomos/atomosverify.hh"
+
+EXPORT_ELEMENT(AtomosVerify)
+ELEMENT_MT_SAFE(AtomosVerify)

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/swiftparade/swiftparadedestination.hh"
+
+EXPORT_ELEMENT(SwiftParadeDestination)
+ELEMENT_MT_SAFE(SwiftParadeDestination)

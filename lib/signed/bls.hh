@@ -1,0 +1,18 @@
+// The sound proof: a BLS multi-signature (BLS12-381, signatures in G1) by one key for each link of
+// the route. The construction is ours: docs/atomos-swiftparade.md.
+#pragma once
+#include "lib/signed/proof.hh"
+
+namespace pathval::signed_route {
+
+extern const ProofSystem bls;
+
+#if PATHVAL_HAVE_BLST
+constexpr const char* bls_unavailable = nullptr;
+#else
+constexpr const char* bls_unavailable =
+    "it needs the blst library, and this build has none. Run 'tools/quickstart build', which gets "
+    "blst with cargo, or install blst and run './configure --with-blst=DIR'";
+#endif
+
+} // namespace pathval::signed_route

@@ -1,0 +1,32 @@
+#pragma once
+#include "lib/base/platform.hh"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace pathval::signed_route {
+
+/// Remembers what is slow to compute. It is bounded: when it is full, it starts again.
+template <class Key, class Value>
+class Memo {
+  public:
+    explicit Memo(usize capacity) : _capacity(capacity) {}
+
+    template <class Compute>
+    std::shared_ptr<const Value> get(const Key& key, const Compute& compute) {
+        const std::lock_guard<std::mutex> guard(_mutex);
+        if (const auto known = _values.find(key); known != _values.end())
+            return known->second;
+        if (_values.size() == _capacity)
+            _values.clear();
+        return _values[key] = std::make_shared<const Value>(compute());
+    }
+
+  private:
+    usize _capacity;
+    std::mutex _mutex;
+    std::map<Key, std::shared_ptr<const Value>> _values;
+};
+
+} // namespace pathval::signed_route

@@ -1,0 +1,53 @@
+// The routes of a session: every way from its source to its destination over its paths' links.
+#pragma once
+#include "lib/keys/topology.hh"
+
+#include <map>
+#include <vector>
+
+namespace pathval::signed_route {
+
+/// A node of a route, and which of its links the route reaches it by.
+struct Hop {
+    NodeId node;
+    u32 link;
+};
+
+/// Routes are numbered as by Ball and Larus, but from the source on: those that reach a node are
+/// 0 to routes - 1, and each node adds the offset of the link that a packet came by.
+class RouteGraph {
+  public:
+    struct Link {
+        NodeId from; // nobody, for the source's only one
+        u32 offset;
+    };
+    struct Node {
+        std::vector<Link> links; // by rising id
+        u32 routes = 0;
+        u32 depth = 0; // hops of the longest route to it
+    };
+
+    /// Fails if the links form a cycle, a route of over 63 hops, or 2^32 routes.
+    [[nodiscard]] bool build(const Topology& topology, const SessionId& id, Text& why);
+
+    const std::map<NodeId, Node>& nodes() const { return _nodes; }
+    const Node& operator[](NodeId node) const { return _nodes.at(node); }
+    /// The index of the link from one node to another, or the number of links.
+    u32 link_between(NodeId from, NodeId to) const;
+    /// The route of this number, from the source to `last`.
+    std::vector<Hop> route(NodeId last, u32 number) const;
+
+    SessionId session;
+    NodeId source = nobody, destination = nobody;
+    Digest digest; // of the SessionID and the links
+
+  private:
+    bool count_routes(NodeId id, u32 hops_left, Text& why);
+
+    std::map<NodeId, Node> _nodes;
+};
+
+/// The sessions that have a path through the node whose view this is, by their first path.
+std::vector<const Path*> first_paths(const Topology& view);
+
+} // namespace pathval::signed_route

@@ -1,0 +1,322 @@
+// Atomos and SwiftParade: routes, batches, and what a forger can do under each proof.
+#include "lib/atomos/group.hh"
+#include "lib/signed/bls.hh"
+#include "lib/signed/node.hh"
+#include "test/unit/testbed.hh"
+
+#include <gtest/gtest.h>
+#include <set>
+#if PATHVAL_HAVE_BLST
+#include <blst.h>
+#endif
+
+namespace testbed {
+namespace {
+
+using namespace signed_route;
+
+TEST(Sift, FindsExactlyTheBadOnesWithinItsBound) {
+    Random random(1);
+    for (const u32 count : {1, 2, 3, 64, 300})
+        for (const u32 percent : {0, 1, 5, 50, 100}) {
+            std::set<u32> bad{random.below(count)}, found;
+            for (u32 i = 0; i < count; ++i)
+                if (random.below(100) < percent)
+                    bad.insert(i);
+            u32 tests = 0;
+            const auto hold = [&](u32 first, u32 end) {
+                return ++tests, bad.lower_bound(first) == bad.lower_bound(end);
+            };
+            sift(count, hold, [&](u32 i) { found.insert(i); });
+            EXPECT_EQ(found, bad);
+            EXPECT_LE(tests, bad.size() == 1 ? 19 : count + count / 4 + 20);
+        }
+}
+
+std::string problem_with(const std::vector<std::string>& paths) {
+    try {
+        Network("swiftparade-paper", paths).role(Duty::source, "s");
+    } catch (const std::runtime_error& error) {
+        return error.what();
+    }
+    return "";
+}
+
+/// Paths over `layers` layers of two nodes, with every link between neighbouring layers.
+std::vector<std::string> ladder(u32 layers) {
+    std::vector<std::string> paths;
+    for (const char* sides : {"aa", "bb", "ab", "ba"}) {
+        std::string path = "s";
+        for (u32 layer = 0; layer < layers; ++layer)
+            path += " " + std::string(1, sides[layer % 2]) + std::to_string(layer);
+        paths.push_back(path + " d");
+    }
+    return paths;
+}
+
+TEST(RouteGraph, NumbersEveryRouteOnce) {
+    const Network network("swiftparade-paper", ladder(5));
+    const Topology& topology = network.keyring->topology();
+    RouteGraph graph;
+    Text why;
+    ASSERT_TRUE(graph.build(topology, topology.paths()[0].session, why));
+    ASSERT_EQ(graph[graph.destination].routes, 32U);
+    for (u32 number = 0; number < 32; ++number) {
+        u32 sum = 0;
+        for (const Hop& hop : graph.route(graph.destination, number))
+            sum += graph[hop.node].links[hop.link].offset;
+        EXPECT_EQ(sum, number);
+    }
+}
+
+TEST(RouteGraph, RefusesCyclesAndTooManyOrTooLongRoutes) {
+    EXPECT_NE(problem_with({"s a b d", "s b a d"}).find("form a cycle"), std::string::npos);
+    EXPECT_EQ(problem_with(ladder(31)), "");
+    EXPECT_NE(problem_with(ladder(32)).find("2^32 routes"), std::string::npos);
+    std::string first = "s", second = "s m";
+    for (u32 i = 0; i < 31; ++i)
+        first += " a" + std::to_string(i), second += " b" + std::to_string(i);
+    EXPECT_NE(problem_with({first + " m d", second + " d"}).find("over 63 hops"),
+              std::string::npos);
+}
+
+TEST(Atomos, ItsOwnTwoPrimesAreSafe) {
+    for (const int bits : {500, 600}) {
+        const Big p = atomos::safe_prime(bits);
+        EXPECT_EQ(BN_num_bits(p.get()), bits);
+        EXPECT_TRUE(p.is_prime() && (p >> 1).is_prime());
+    }
+}
+
+/// Two packets from the source of "s d", and a destination to try forgeries on.
+struct Forger {
+    Driver driver;
+    Network network;
+    Design design;
+    std::vector<Bytes> packets;
+
+    explicit Forger(const std::string& scheme, const std::vector<std::string>& paths = {"s d"})
+        : network(scheme, paths), design{scheme[0] == 's', bls},
+          packets(driver.pass(*network.role(Duty::source, "s"), {ip_packet(1), ip_packet(2)})) {}
+
+    u8* at(Bytes& packet, u32 offset) const { return packet.data() + sizeof(Ipv4) + offset; }
+    u8* proof(Bytes& packet) const { return at(packet, design.proof_offset()); }
+    u32 proof_room() const { return packets[0].size() - 1 - sizeof(Ipv4) - design.proof_offset(); }
+    const SessionId& session() const { return network.keyring->topology().paths()[0].session; }
+    Array<u8>& key(const char* holder, const char* kind, NodeId node) {
+        Text why;
+        auto* const keys = const_cast<NodeKeys*>(
+            network.keyring->keys_of(network.keyring->topology().id_of(holder), why));
+        return *keys->keys.find({kind, 1, session(), node});
+    }
+    Big number(const char* holder, const char* kind, NodeId node) {
+        return {key(holder, kind, node).data(), key(holder, kind, node).size()};
+    }
+    usize delivered(const std::vector<Bytes>& arriving, const char* previous = "s") {
+        return driver.pass(*network.role(Duty::destination, "d", previous), arriving).size();
+    }
+    usize delivered_with_the_others_proof() {
+        std::copy_n(proof(packets[0]), proof_room(), proof(packets[1]));
+        return delivered({packets[1]});
+    }
+};
+
+constexpr SecurityLevel level{1024, 160};
+
+Big atomos_hash(Forger& forger, Bytes& packet) {
+    return atomos::hash_of(overlay<Block>(forger.at(packet, forger.design.hash_offset())),
+                           forger.session(),
+                           overlay<Be32>(forger.at(packet, forger.design.timestamp_offset())));
+}
+
+Big inverse(const Big& x, const Big& modulus) {
+    return Big(BN_mod_inverse(nullptr, x.get(), modulus.get(), big_context()));
+}
+
+Big remainder(const Big& x, const Big& modulus) {
+    Big result;
+    BN_nnmod(result.get(), x.get(), modulus.get(), big_context());
+    return result;
+}
+
+// u = (g^sigma / y)^(1/H) exists for one of sigma = 0 and 1.
+TEST(PaperProofs, AtomosAcceptsAProofMadeFromPublicValues) {
+    Forger forger("atomos-paper");
+    const auto group = atomos::group_at(level);
+    const Big& p = group->modulus();
+    const Big root = inverse(atomos_hash(forger, forger.packets[0]), p >> 1);
+    std::vector<Bytes> forged(2, forger.packets[0]);
+    for (u32 sigma = 0; sigma < 2; ++sigma) {
+        const Big u = group->power(
+            group->times(group->power_of_g(sigma), inverse(forger.number("d", "public", 1), p)),
+            root);
+        ASSERT_TRUE(Big(sigma).write(forger.proof(forged[sigma]) + 8, 41) &&
+                    u.write(forger.proof(forged[sigma]) + 49, 128));
+    }
+    EXPECT_EQ(forger.delivered(forged), 1U);
+}
+
+TEST(PaperProofs, SigmaGivesAwayTheSecretKeyModuloTheHash) {
+    Forger atomos("atomos-paper");
+    const Big hash = atomos_hash(atomos, atomos.packets[0]);
+    EXPECT_EQ(remainder({atomos.proof(atomos.packets[0]) + 8, 41}, hash),
+              remainder(atomos.number("s", "secret", 1), hash));
+
+    Forger swift("swiftparade-paper");
+    const Digest digest = sha256(&swift.session(), sizeof(SessionId));
+    const Big g = Big::leading(&digest, 160);
+    EXPECT_EQ(remainder({swift.proof(swift.packets[0]), 63}, g),
+              remainder(swift.number("s", "secret", 1), g));
+}
+
+TEST(PaperProofs, ASwiftParadeProofFitsAnyPacketOfItsSession) {
+    Forger forger("swiftparade-paper");
+    forger.packets[1] = forger.driver.pass(*forger.network.role(Duty::source, "s"),
+                                           {ip_packet(3)})[0]; // of another group
+    EXPECT_EQ(forger.delivered_with_the_others_proof(), 1U);
+    EXPECT_EQ(Forger("atomos-paper").delivered_with_the_others_proof(), 0U);
+}
+
+TEST(PaperProofs, ErrorsCancelInASwiftParadeBatch) {
+    Forger forger("swiftparade-paper");
+    u8 *const first = forger.proof(forger.packets[0]), *const second =
+                                                           forger.proof(forger.packets[1]);
+    ASSERT_TRUE((Big(first, 63) + Big(second, 63)).write(first, 63) && Big().write(second, 63));
+    EXPECT_EQ(forger.delivered({forger.packets[0]}), 0U);
+    EXPECT_EQ(forger.delivered(forger.packets), 2U);
+}
+
+TEST(PaperProofs, AtomosNeverUsesANonceTwice) {
+    Driver driver;
+    Network network("atomos-paper", {"s d"});
+    std::set<Bytes> us;
+    for (u32 round = 0; round < 6; ++round) { // each new role stands for a rekeying
+        const Own<Role> source = network.role(Duty::source, "s");
+        source->upkeep(0);
+        for (const Bytes& packet : driver.pass(*source, {20 + 10 * round, ip_packet(0)}))
+            us.emplace(packet.begin() + 20 + 44 + 49, packet.end());
+    }
+    EXPECT_EQ(us.size(), 270U);
+}
+
+#if PATHVAL_HAVE_BLST
+
+blst_p1 point_at(const u8* bytes, bool negated = false) {
+    blst_p1_affine affine;
+    blst_p1 point;
+    EXPECT_EQ(blst_p1_uncompress(&affine, bytes), BLST_SUCCESS);
+    blst_p1_from_affine(&point, &affine);
+    blst_p1_cneg(&point, negated);
+    return point;
+}
+
+void add_to(u8* bytes, const blst_p1& other) {
+    blst_p1 sum = point_at(bytes);
+    blst_p1_add_or_double(&sum, &sum, &other);
+    blst_p1_compress(bytes, &sum);
+}
+
+class Bls : public testing::TestWithParam<const char*> {
+  protected:
+    Forger forger{GetParam()};
+    u8* first = forger.proof(forger.packets[0]);
+    u8* second = forger.proof(forger.packets[1]);
+};
+
+TEST_P(Bls, AcceptsHonestProofs) {
+    EXPECT_EQ(forger.delivered(forger.packets), 2U);
+}
+
+TEST_P(Bls, RejectsProofsMadeFromPublicValues) {
+    std::copy_n(forger.key("d", "public", 1).data() + 96, 48, first); // the proof of possession
+    blst_p1_compress(second, blst_p1_generator());
+    EXPECT_EQ(forger.delivered(forger.packets), 0U);
+}
+
+TEST_P(Bls, RejectsAnotherPacketsProof) {
+    EXPECT_EQ(forger.delivered_with_the_others_proof(), 0U);
+}
+
+// Under the papers' proofs, the proof modulo the hash is the secret key.
+TEST_P(Bls, RejectsAProofUnderAKeyReadFromAProof) {
+    const Big guess = remainder({first, 48}, atomos_hash(forger, forger.packets[0]));
+    ASSERT_TRUE(guess.write(forger.key("s", "secret", 1).data(), 32));
+    EXPECT_EQ(forger.delivered(
+                  forger.driver.pass(*forger.network.role(Duty::source, "s"), {ip_packet(3)})),
+              0U);
+}
+
+TEST_P(Bls, RejectsErrorsThatCancelInABatch) {
+    blst_p1 error = *blst_p1_generator();
+    add_to(first, error);
+    blst_p1_cneg(&error, true);
+    add_to(second, error);
+    EXPECT_EQ(forger.delivered(forger.packets), 0U);
+}
+
+TEST_P(Bls, RejectsTheIdentity) {
+    std::fill_n(first, 48, 0);
+    first[0] = 0xc0;
+    EXPECT_EQ(forger.delivered(forger.packets), 1U);
+}
+
+// The pairing ignores a part of small order, so only the subgroup check can see it.
+TEST_P(Bls, RejectsAPointOutsideTheSubgroup) {
+    u8 bytes[48] = {0x80}, order[32];
+    blst_p1_affine affine;
+    do
+        ++bytes[47];
+    while (blst_p1_uncompress(&affine, bytes) != BLST_SUCCESS);
+    ASSERT_TRUE(Chars("73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001")
+                    .to_bytes(order, 32));
+    std::reverse(order, order + 32);
+    blst_p1 small = point_at(bytes);
+    blst_p1_unchecked_mult(&small, &small, order, 255);
+    ASSERT_FALSE(blst_p1_is_inf(&small));
+    add_to(first, small);
+    EXPECT_EQ(forger.delivered({forger.packets[0]}), 0U);
+}
+
+TEST_P(Bls, RefusesAKeyWithoutAProofOfPossession) {
+    blst_p2_compress(forger.key("d", "public", 1).data(), blst_p2_generator());
+    try {
+        forger.delivered(forger.packets);
+        ADD_FAILURE() << "the key was loaded";
+    } catch (const std::runtime_error& error) {
+        EXPECT_NE(std::string(error.what()).find("proof of possession"), std::string::npos);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Sound, Bls, testing::Values("atomos", "swiftparade"),
+                         [](const auto& info) { return info.param; });
+
+// (s + a + m) - (s + a) + (s + b) would be the proof of "s b m" if m had only one key.
+TEST(BlsRoutes, RejectsARouteSplicedFromTwoBranches) {
+    Forger forger("swiftparade", {"s a m d", "s b m d"});
+    const auto after = [&](const char* node, const char* previous, const Bytes& packet) {
+        return forger.driver.pass(*forger.network.role(Duty::router, node, previous), {packet})
+            .at(0);
+    };
+    Bytes by_a = after("a", "s", forger.packets[0]), by_b = after("b", "s", forger.packets[0]);
+    Bytes by_a_m = after("m", "a", by_a), spliced = after("m", "b", by_b);
+    const Bytes honest = spliced;
+    std::copy_n(forger.proof(by_a_m), 48, forger.proof(spliced));
+    add_to(forger.proof(spliced), point_at(forger.proof(by_a), true));
+    add_to(forger.proof(spliced), point_at(forger.proof(by_b)));
+    EXPECT_EQ(forger.delivered({spliced}, "m"), 0U);
+    EXPECT_EQ(forger.delivered({honest}, "m"), 1U);
+}
+
+#else
+
+TEST(Bls, AsksForBlstByBothRemedies) {
+    Text why;
+    EXPECT_EQ(find_scheme("atomos", why), nullptr);
+    EXPECT_NE(string_of(why).find("tools/quickstart"), std::string::npos);
+    EXPECT_NE(string_of(why).find("--with-blst"), std::string::npos);
+}
+
+#endif
+
+} // namespace
+} // namespace testbed
