@@ -2,4 +2,6 @@
 
 `keys`, `wire`, `crypto` and `control` hold what all schemes share; each scheme has one module.
 Atomos and SwiftParade also share `signed`, `routes`, `bls` and `modular`.
+OPT, EPIC and ICING share `nodes`. OPT's variants are in `opt_proofs`, and its key setup is in
+`drkey` and `drkey_messages`.
 """

@@ -29,6 +29,9 @@ class Keys:
     agents: set[str] = field(default_factory=set)
     addresses: dict[IPv4Network | IPv6Network, str] = field(default_factory=dict)
     bits: int = 1024  # of the modulus, in the papers' proofs
+    network: bytes = bytes(16)
+    drkey: bool = False  # whether sessions get their keys from DRKey
+    sessions_d: dict[bytes, bytes] = field(default_factory=dict)  # each SessionID_D that DRKey made
 
     def key(
         self, kind: str, epoch: int, session: bytes | None = None, node: str | None = None
@@ -75,8 +78,10 @@ def load(path: str | os.PathLike[str]) -> Keys:
     keys = Keys()
     for keyword, *arguments in statements[1:-1]:
         match keyword.lower(), *arguments:
-            case "network", _:
-                pass  # it enters no packet
+            case "network", network:
+                keys.network = bytes.fromhex(network)
+            case ("drkey",):
+                keys.drkey = True
             case "address", name, *prefixes:
                 keys.addresses |= {ip_network(prefix, strict=False): name for prefix in prefixes}
             case "agent", name:

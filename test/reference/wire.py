@@ -139,6 +139,13 @@ class Packet:
         return self.head[self.protocol_at]
 
     @property
+    def ends(self) -> tuple[bytes, bytes]:
+        """The source and destination addresses, as they stand in the IP header."""
+        if self.is_ipv4:
+            return self.head[12:16], self.head[16:20]
+        return self.head[8:24], self.head[24:40]
+
+    @property
     def addresses(self) -> bytes:
         """The source and destination addresses of `fixed`."""
         if self.is_ipv4:
@@ -171,13 +178,18 @@ class Packet:
 
     def reply(self, protocol: int, body: bytes) -> bytes:
         """A packet of the same family, with the addresses swapped and no options."""
-        if not self.is_ipv4:
-            start = struct.pack(">IHBB", 6 << 28, len(body), protocol, REPLY_TTL)
-            return start + self.head[24:40] + self.head[8:24] + body
-        start = struct.pack(">BxH4xBB", 0x45, IPV4_SIZE + len(body), REPLY_TTL, protocol)
-        addresses = self.head[16:20] + self.head[12:16]
-        checksum = _checksum(struct.unpack(">9H", start + addresses))
-        return start + checksum.to_bytes(2, "big") + addresses + body
+        sender, receiver = self.ends
+        return ip_packet(receiver, sender, protocol, body)
+
+
+def ip_packet(sender: bytes, receiver: bytes, protocol: int, body: bytes) -> bytes:
+    """A packet of its addresses' family, with no options."""
+    addresses = sender + receiver
+    if len(sender) == 16:
+        return struct.pack(">IHBB", 6 << 28, len(body), protocol, REPLY_TTL) + addresses + body
+    start = struct.pack(">BxH4xBB", 0x45, IPV4_SIZE + len(body), REPLY_TTL, protocol)
+    checksum = _checksum(struct.unpack(">9H", start + addresses))
+    return start + checksum.to_bytes(2, "big") + addresses + body
 
 
 def _word(data: bytes | bytearray, at: int) -> int:
