@@ -90,7 +90,9 @@ inline Options with_payload(PayloadPolicy policy) {
 
 inline const char* const openssl_sha256 = "OpenSSL SHA-256, 1000 bytes";
 
+void add_drkey();
 void add_hashing();
+void add_symmetric();
 void add_mask();
 void add_opt();
 void add_signed();

@@ -88,7 +88,9 @@ int main(int argc, char** argv) try {
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data()))
         return 2;
     bench::add_hashing();
+    bench::add_symmetric();
     bench::add_opt();
+    bench::add_drkey();
     bench::add_symphony();
     bench::add_mask();
     bench::add_signed();

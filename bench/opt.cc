@@ -11,6 +11,10 @@ namespace {
 
 constexpr u32 hops = 8;
 
+Block& opv_of(opt::Header& header, u32 hop) {
+    return reinterpret_cast<Block*>(&header + 1)[hop - 1];
+}
+
 /// Algorithm 1 as one would first write it: one EVP context for the key derivation, keyed once, and
 /// one for CMAC, re-keyed once per packet. It does none of our checks of the IP header or the time.
 class OpensslRouter {
@@ -31,7 +35,7 @@ class OpensslRouter {
         Block key;
         int written = 0;
         EVP_EncryptUpdate(_prf.get(), key.bytes, &written, header.session.bytes, sizeof key);
-        if (!packet.require(mac(&key, input, sizeof input) == header.opv(header.prefix.hop()),
+        if (!packet.require(mac(&key, input, sizeof input) == opv_of(header, header.prefix.hop()),
                             Verdict::bad_proof))
             return;
         header.pvf = mac(nullptr, input, sizeof(Block));
@@ -103,7 +107,7 @@ void router_with_sessions(benchmark::State& state, u32 sessions) {
             crypto().encrypt(&secret, &key, 1);
             opt::OpvInput input;
             input.set(header, 1);
-            header.opv(1) = cmac(key, &input, sizeof input);
+            opv_of(header, 1) = cmac(key, &input, sizeof input);
         }
         return line.sent;
     };

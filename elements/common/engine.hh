@@ -30,6 +30,11 @@ inline int complain(ErrorHandler* errh, const pv::Text& why) {
     return errh->error("%s", why.size() ? string_of(why.chars()).c_str() : "out of memory");
 }
 
+inline void warn(const Element& element, const pv::Text& why) {
+    click_chatter("%s: warning: %s", element.declaration().c_str(),
+                  why.size() ? string_of(why.chars()).c_str() : "out of memory");
+}
+
 /// The configuration's elements that can be cast to `type`, the name of T.
 template <class T>
 Vector<T*> elements_of(const Router* router, const char* type) {

@@ -29,6 +29,11 @@ Keyword arguments are:
 
 As in PathRouter.
 
+=item ENFORCE
+
+Boolean. If false, a packet that fails is counted in C<drops> as usual, but leaves on output 0, without
+its header. Default is true.
+
 =item MAX_AGE
 
 How old a timestamp may be, or C<off>. Default is 2s.

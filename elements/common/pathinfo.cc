@@ -7,14 +7,18 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
     Vector<String> weights;
+    for (const SchemeElement* element : elements_of<SchemeElement>(router(), "SchemeElement"))
+        network.in_band |= element->sets_up_keys();
     if (Args(conf, this, errh)
             .read("SCHEME", WordArg(), scheme)
             .read("FILE", FilenameArg(), _file)
             .read_all("PATH", AnyArg(), network.paths)
             .read_all("ADDRESS", AnyArg(), network.addresses)
             .read("DUPLEX", network.duplex)
-            .read("SEED", network.seed)
-            .read_status(network.seeded)
+            .read("DRKEY", network.in_band)
+            .read("SEED", _seed)
+            .read_status(_seeded)
+            .read("FIELD", _tuning.field)
             .read("GROUP", _tuning.group)
             .read("BITS", _tuning.bits)
             .read("SLOT", SecondsArg(3), _tuning.slot_ms)
@@ -26,7 +30,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
         return -1;
     if (_file.empty() == network.paths.empty())
         return errh->error("give either PATH (as in PATH s r1 r2 d) or FILE (one node's key file)");
-    if (!_file.empty() && (network.duplex || network.seeded || !network.addresses.empty()))
+    if (!_file.empty() && (network.duplex || _seeded || !network.addresses.empty()))
         return errh->error("with FILE, give DUPLEX, SEED and ADDRESS to pathval-keygen instead");
 
     if (_tuning.slot_ms < 10 || _tuning.slot_ms > pv::Freshness::longest)
@@ -36,7 +40,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     _tuning.weights = &_weights;
     if (!pv::choose_backend(why) ||
         !(_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)) ||
-        !read_weights(weights, why))
+        !read_weights(weights, why) || !start_states())
         return complain(errh, why);
     if (const char* const warning = _keyring->scheme().warning)
         click_chatter("%s: warning: %s: %s", declaration().c_str(), _keyring->scheme().name,
@@ -60,7 +64,11 @@ bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why
     pv::Own<pv::Authority> authority(new pv::Authority);
     if (!authority || (scheme.empty() && !default_scheme(scheme, why)))
         return false;
+    const pv::Scheme* const found = pv::find_scheme(chars_of(scheme), why);
+    if (!found || !succeed(*found, *authority, why))
+        return false;
     authority->bits() = _tuning.bits;
+    authority->in_band() = network.in_band;
     pv::Topology& topology = authority->topology();
     for (const String& path : network.paths)
         if (!topology.add_path(chars_of(cp_unquote(path)), {}, true, why))
@@ -70,11 +78,37 @@ bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why
     for (const String& address : network.addresses)
         if (!topology.add_addresses(chars_of(cp_unquote(address)), why))
             return false;
-    const pv::u64 seed = network.seed;
-    const pv::Scheme* const found = pv::find_scheme(chars_of(scheme), why);
-    return found &&
-           authority->create(found->name, found->keys, network.seeded ? &seed : nullptr, why) &&
+    const pv::u64 seed = _seed;
+    return authority->create(found->name, found->keys, _seeded ? &seed : nullptr, why) &&
            (_keyring = pv::Keyring::of_network(pv::moved(authority), why));
+}
+
+// Those of the configuration that a hot swap replaces. It runs until this one is ready.
+Vector<PathInfo*> PathInfo::predecessors() const {
+    const Router* const old_router = router()->hotswap_router();
+    return old_router ? elements_of<PathInfo>(old_router, "PathInfo") : Vector<PathInfo*>();
+}
+
+bool PathInfo::succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::Text& why) const {
+    const Vector<PathInfo*> candidates = predecessors();
+    const bool one_for_one =
+        candidates.size() == 1 && elements_of<PathInfo>(router(), "PathInfo").size() == 1;
+    for (PathInfo* const old : candidates) {
+        const pv::Guard<pv::Lock> guard(old->_lock);
+        if ((one_for_one || old->name() == name()) && old->_keyring->in_memory() &&
+            &old->_keyring->scheme() == &scheme && old->_seeded == _seeded && old->_seed == _seed)
+            return authority.succeed(*old->_keyring->authority(), why);
+    }
+    return true;
+}
+
+bool PathInfo::start_states() {
+    for (PathInfo* const old : predecessors()) {
+        const pv::Guard<pv::Lock> guard(old->_lock);
+        if (_keyring->continues(*old->_keyring))
+            return _states.start(&old->_states);
+    }
+    return _states.start(nullptr);
 }
 
 // A key file names only the nodes on its own paths, so all nodes can be given the same weights.
@@ -111,21 +145,24 @@ bool PathInfo::default_scheme(String& scheme, pv::Text& why) const {
     return true;
 }
 
-pv::NodeState* PathInfo::state_of(pv::NodeId node) {
-    pv::Own<pv::NodeState>* const state = _states.insert(node);
-    if (state && !*state)
-        *state = pv::Own<pv::NodeState>(new pv::NodeState);
-    return state ? state->get() : nullptr;
+bool PathInfo::rekey(pv::Keyring& keyring, pv::Text& why, pv::NodeId only) {
+    pv::Array<pv::Own<pv::Role>> roles;
+    for (SchemeElement* const member : _members) {
+        const bool wanted =
+            only == pv::nobody || (member->node() == only && !member->sets_up_keys());
+        if (!roles.push(wanted ? member->make_role(keyring, why) : pv::Own<pv::Role>()) ||
+            (wanted && !roles.back()))
+            return false;
+    }
+    for (pv::u32 i = 0; i < roles.size(); ++i)
+        if (roles[i])
+            _members[i]->replace_role(pv::moved(roles[i]));
+    return true;
 }
 
-bool PathInfo::rekey(pv::Keyring& keyring, pv::Text& why) {
-    pv::Array<pv::Own<pv::Role>> roles;
-    for (SchemeElement* const member : _members)
-        if (!roles.push(member->make_role(keyring, why)) || !roles.back())
-            return false;
-    for (pv::u32 i = 0; i < roles.size(); ++i)
-        _members[i]->replace_role(pv::moved(roles[i]));
-    return true;
+bool PathInfo::refresh(pv::NodeId node, pv::Text& why) {
+    const pv::Guard<pv::Lock> guard(_lock);
+    return rekey(*_keyring, why, node);
 }
 
 bool PathInfo::reload(const String& file, pv::Text& why) {

@@ -19,6 +19,10 @@ With one or more PATH arguments, PathInfo makes fresh keys for every node, in me
 network in one process. With FILE it loads what one node may know, from a file that
 pathval-keygen wrote. The other path validation elements find their PathInfo by themselves.
 
+In a hot swap it takes over the keys, epoch, sequence numbers and replay windows of the PathInfo
+that has its name (or of the only one), unless SCHEME or SEED changes. With FILE it takes them from
+any that has the same node's keys of the same network.
+
 Keyword arguments are:
 
 =over 8
@@ -49,6 +53,11 @@ Integer. Makes the same keys on every run. Anyone who knows it knows the keys: i
 
 A key file. It holds the paths and addresses too.
 
+=item DRKEY
+
+Boolean. Under OPT and its variants, hosts get long-term keys only, and DRKeySource sets up the
+sessions. The default is whether the configuration has DRKey elements.
+
 =item HASH
 
 C<sha256> (the default) or C<sha3>, for payloads.
@@ -57,6 +66,10 @@ C<sha256> (the default) or C<sha3>, for payloads.
 
 Packets in a group: by default 8 in Symphony, and 300 in SwiftParade. Like HASH and the keywords below, it must be the same
 at all nodes, and a scheme that has no use for it ignores it.
+
+=item FIELD
+
+Bytes in each of opt-origin's fields, from 2 to 16. Default is 16.
 
 =item MAC
 
@@ -119,8 +132,11 @@ class PathInfo : public Element {
     /// Null if configure() failed.
     pv::Keyring* keyring() const { return _keyring.get(); }
     const pv::Tuning& tuning() const { return _tuning; }
-    /// Null when memory runs out.
-    pv::NodeState* state_of(pv::NodeId node);
+    const pv::NodeStates& states() const { return _states; }
+    /// While traffic runs, the keyring needs this.
+    pv::Lock& lock() { return _lock; }
+    /// Makes the roles of a node again, for the sessions that DRKey has set up.
+    bool refresh(pv::NodeId node, pv::Text& why);
     bool add_agent(const String& node, pv::Text& why) {
         return _keyring->add_agent(chars_of(node), why) && rekey(*_keyring, why);
     }
@@ -130,16 +146,18 @@ class PathInfo : public Element {
   private:
     struct Network {
         Vector<String> paths, addresses;
-        bool duplex = false, seeded = false;
-        uint64_t seed = 0;
+        bool duplex = false, in_band = false;
     };
 
     bool load_file(const String& scheme, pv::Text& why);
     bool make_network(String scheme, const Network& network, pv::Text& why);
+    bool succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::Text& why) const;
+    bool start_states();
+    Vector<PathInfo*> predecessors() const;
     bool read_weights(const Vector<String>& weights, pv::Text& why);
     bool default_scheme(String& scheme, pv::Text& why) const;
 
-    bool rekey(pv::Keyring& keyring, pv::Text& why);
+    bool rekey(pv::Keyring& keyring, pv::Text& why, pv::NodeId only = pv::nobody);
     bool reload(const String& file, pv::Text& why);
     bool rotate(pv::Text& why);
 
@@ -151,7 +169,9 @@ class PathInfo : public Element {
     pv::Tuning _tuning;
     pv::Map<pv::NodeId, pv::u32> _weights;
     String _file;
-    pv::Map<pv::NodeId, pv::Own<pv::NodeState>> _states;
+    bool _seeded = false;
+    uint64_t _seed = 0;
+    pv::NodeStates _states;
     pv::Array<SchemeElement*> _members;
 };
 

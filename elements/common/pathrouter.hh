@@ -31,6 +31,11 @@ required if NODE has several predecessors.
 When to hash the payload again: C<always> (the default), C<never>, or C<adaptive>, which checks a
 share of each input's packets that falls to 1 in 64 while they are intact, and all after a bad one.
 
+=item ENFORCE
+
+Boolean. If false, a packet that fails is counted in C<drops> as usual, but leaves on output 0, without
+this router's mark. Default is true.
+
 =item MAX_AGE, SKEW
 
 As in PathDestination.

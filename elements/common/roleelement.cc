@@ -19,12 +19,39 @@ int RoleElement::initialize(ErrorHandler* errh) {
     return 0;
 }
 
+// The new configuration does not run yet, so what the old role holds waits for the first timer.
+void RoleElement::take_state(Element* element, ErrorHandler*) {
+    RoleElement* const old = static_cast<RoleElement*>(element->cast("RoleElement"));
+    if (!old || !old->_role || !(pv::Chars(old->class_name()) == class_name()))
+        return;
+    _workers[0]->counters = old->counters();
+    _workers[0]->held = pv::i64(old->held());
+    for (const pv::Own<Worker>& worker : old->_workers) {
+        worker->held = 0;
+        for (int input = 0; input < pv::smaller(neighbours(), old->neighbours()); ++input)
+            _workers[0]->drops_by_input[input] += worker->drops_by_input[input];
+    }
+    if (old->_retired) { // that configuration never ran
+        _retired = pv::moved(old->_retired);
+        old->_role = {};
+    } else {
+        _retired = pv::moved(old->_role);
+    }
+    _upkeep_timer.schedule_after(Timestamp());
+}
+
+void RoleElement::finish_retired(Worker& worker) {
+    if (const pv::Own<pv::Role> retired = pv::moved(_retired))
+        worker.take_over(*retired, *_role);
+}
+
 void RoleElement::cleanup(CleanupStage) {
     if (const pv::u64 lost = held()) {
         click_chatter("%s: warning: stopped while holding %s packets; write to PathInfo's 'flush' "
                       "handler before stopping",
                       declaration().c_str(), String(lost).c_str());
         _workers[0]->begin(nullptr);
+        finish_retired(*_workers[0]);
         _role->flush(*_workers[0]);
     }
 }
@@ -54,8 +81,12 @@ inline void RoleElement::drive(bool alone, const Step& step) {
     worker.begin(outputs);
     step(worker);
     const bool holds_more = worker.held > held_before;
+    const bool learnt_keys = worker.learnt_keys;
+    worker.learnt_keys = false;
     alone ? _pause.release() : worker.lock.release();
 
+    if (__builtin_expect(learnt_keys, false))
+        after_new_keys();
     if (holds_more)
         start_ticking();
     for (int port = 0; port < ports; ++port)
@@ -88,6 +119,11 @@ void RoleElement::push_batch(int input, PacketBatch* batch) {
 }
 #endif
 
+void RoleElement::after_new_keys() {
+    share_keys();
+    drive(false, [&](Worker& worker) { _role->keys_shared(worker); });
+}
+
 void RoleElement::start_ticking() {
     if (!_ticking.load() && !_ticking.exchange(true))
         _timer.schedule_after(Timestamp::make_usec(_timeout_us / pv::ticks_per_timeout));
@@ -101,8 +137,14 @@ void RoleElement::upkeep() {
 }
 
 void RoleElement::run_timer(Timer* timer) {
-    if (timer == &_upkeep_timer)
-        return upkeep();
+    if (timer == &_upkeep_timer) {
+        upkeep();
+        drive(true, [&](Worker& worker) {
+            finish_retired(worker);
+            _role->remind(worker);
+        });
+        return held() ? start_ticking() : void();
+    }
     drive(false, [&](Worker& worker) { _role->tick(worker); });
     _ticking.store(false);
     if (held())
@@ -118,7 +160,10 @@ pv::u64 RoleElement::held() {
 }
 
 void RoleElement::flush() {
-    drive(true, [&](Worker& worker) { _role->flush(worker); });
+    drive(true, [&](Worker& worker) {
+        finish_retired(worker);
+        _role->flush(worker);
+    });
 }
 
 bool RoleElement::flush_is_lossy() {
@@ -175,22 +220,23 @@ String RoleElement::read_counter(Element* element, void* thunk) {
     return String(which % h_kinds == h_count ? passed : dropped);
 }
 
+String RoleElement::report(pv::Chars name) {
+    const pv::Guard<Pause> paused(_pause);
+    pv::Text text;
+    _role->report(name, text);
+    return string_of(text.chars());
+}
+
 String RoleElement::read_report(Element* element, void* index) {
     RoleElement& self = *static_cast<RoleElement*>(element);
-    const pv::Guard<Pause> paused(self._pause);
-    pv::Chars names = self._role->reports();
-    for (auto skip = reinterpret_cast<pv::usize>(index); skip > 0; --skip)
-        names.take_word();
-    pv::Text text;
-    self._role->report(names.take_word(), text);
-    return string_of(text.chars());
+    return self.report(self._reports.word(reinterpret_cast<pv::usize>(index)));
 }
 
 void RoleElement::add_handlers() {
     pv::Chars names = "count drops drop_details control_count control_drops control_drop_details";
     for (int i = 0; !names.empty(); ++i)
         add_read_handler(string_of(names.take_word()), read_counter, i);
-    names = _role->reports();
+    names = _reports = _role->reports();
     for (int i = 0; !names.empty(); ++i)
         add_read_handler(string_of(names.take_word()), read_report, i);
 

@@ -13,6 +13,7 @@ class RoleElement : public EngineElement {
 
     void add_handlers() override;
     int initialize(ErrorHandler* errh) override;
+    void take_state(Element* old, ErrorHandler* errh) override;
     void cleanup(CleanupStage stage) override;
 
     void push(int input, Packet* packet) override;
@@ -36,6 +37,10 @@ class RoleElement : public EngineElement {
     virtual int neighbours() const {
         return ninputs();
     }
+    /// Whether a rejected data packet leaves on output 0 all the same. It may change the packet.
+    virtual bool forgive(pv::Datagram&) const {
+        return false;
+    }
     void log_rejection(pv::Verdict reason) {
         if (_verbose || !_logged.load())
             log(reason);
@@ -51,6 +56,9 @@ class RoleElement : public EngineElement {
     };
 
     Counters counters();
+    /// Gives the node's other elements the session keys that the role has learnt.
+    virtual void share_keys() {}
+    virtual String report(pv::Chars name);
 
     pv::Own<pv::Role> _role;
     pv::Array<pv::Own<Worker>> _workers;
@@ -63,6 +71,8 @@ class RoleElement : public EngineElement {
     template <class Step>
     void drive(bool alone, const Step& step);
     void emit(int port, const Departures& packets);
+    void after_new_keys();
+    void finish_retired(Worker& worker);
     void start_ticking();
     void upkeep();
     void log(pv::Verdict reason);
@@ -71,6 +81,8 @@ class RoleElement : public EngineElement {
     static String read_counter(Element* element, void* which);
     static String read_report(Element* element, void* index);
 
+    pv::Own<pv::Role> _retired; // from before a hot swap, while it holds packets
+    pv::Chars _reports;
     Timer _timer, _upkeep_timer;
     pv::Atomic<bool> _ticking;
 };

@@ -44,7 +44,8 @@ void SchemeElement::read_receiver_options(Args& args) {
     read_freshness(args);
     args.read("FROM", AnyArg(), _from)
         .read("PAYLOAD", ChoiceArg{"always adaptive never", 1}, _options.payload)
-        .read("CAPACITY", _options.capacity);
+        .read("CAPACITY", _options.capacity)
+        .read("ENFORCE", _enforces);
 }
 
 int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
@@ -57,6 +58,7 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
     read_options(args);
     if (args.complete() < 0)
         return -1;
+    _options.sets_up_keys = sets_up_keys();
     _options.outputs = noutputs();
     _options.threads = click_max_cpu_ids();
     _timeout_us = _options.timeout_us;
@@ -72,9 +74,10 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
         !resolve(_to, topology, _options.to, why) || !check_ports(topology, why) ||
         !(_role = make_role(keyring, why)) || !_info->enrol(*this))
         return complain(errh, why);
+    _scheme_code = keyring.scheme().code;
     _role->advise(why);
     if (why.size())
-        click_chatter("%s: warning: %s", declaration().c_str(), string_of(why.chars()).c_str());
+        warn(*this, why);
     for (const pv::NodeId neighbour : _options.from)
         _input_names.push_back(string_of(topology.name_of(neighbour)));
     return 0;
@@ -82,13 +85,41 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
 
 int SchemeElement::initialize(ErrorHandler* errh) {
     bool links_are_checked = !_options.links_checked;
-    for (const SchemeElement* other : elements_of<SchemeElement>(router(), "SchemeElement"))
-        links_are_checked |=
-            other->duty() == pv::Duty::aggregator && other->_info == _info && other->_node == _node;
+    for (const SchemeElement* other : elements_of<SchemeElement>(router(), "SchemeElement")) {
+        if (other->_info != _info || other->_node != _node)
+            continue;
+        links_are_checked |= other->duty() == pv::Duty::aggregator;
+        _enforces &= other->_enforces || duty() != pv::Duty::aggregator;
+    }
     if (!links_are_checked)
         return errh->error(
             "this node has several predecessors; put its aggregating element in front, with FROM");
     return RoleElement::initialize(errh);
+}
+
+// Anonymous elements change their names when a configuration is edited, so this goes by the node.
+Element* SchemeElement::hotswap_element() const {
+    const Router* const old_router = router()->hotswap_router();
+    SchemeElement* found = nullptr;
+    for (SchemeElement* const old : old_router
+                                        ? elements_of<SchemeElement>(old_router, "SchemeElement")
+                                        : Vector<SchemeElement*>())
+        if (old->_role && pv::Chars(old->class_name()) == class_name() && old->_node == _node &&
+            old->_info->states().same_as(_info->states()) && (!found || old->name() == name()))
+            found = old;
+    return found;
+}
+
+bool SchemeElement::forgive(pv::Datagram& packet) const {
+    if (!_enforces && duty() == pv::Duty::destination)
+        pv::remove_header_if_any(packet, _scheme_code);
+    return !_enforces;
+}
+
+void SchemeElement::share_keys() {
+    pv::Text why;
+    if (!_info->refresh(_node, why))
+        warn(*this, why);
 }
 
 bool SchemeElement::check_ranges(pv::Text& why) const {
@@ -168,7 +199,7 @@ bool SchemeElement::check_inputs(const pv::Topology& topology, pv::Text& why) {
 
 pv::Own<pv::Role> SchemeElement::make_role(pv::Keyring& keyring, pv::Text& why) {
     const pv::NodeKeys* const keys = keyring.keys_of(_node, why);
-    pv::NodeState* const state = _info->state_of(_node);
+    pv::NodeState* const state = _info->states().of(_node);
     if (!keys || !state)
         return {};
     const pv::Scheme& scheme = keyring.scheme();
@@ -196,13 +227,38 @@ String SchemeElement::drops_by_hop() {
     return string_of(text.chars());
 }
 
+bool SchemeElement::command(pv::Chars name, pv::Text& why) {
+    const pv::Guard<pv::Lock> guard(_info->lock());
+    const pv::Guard<Pause> paused(_pause);
+    return _role->command(name, *_info->keyring(), why);
+}
+
+int SchemeElement::write_command(const String&, Element* element, void* index, ErrorHandler* errh) {
+    SchemeElement& self = *static_cast<SchemeElement*>(element);
+    pv::Text why;
+    return self.command(self._commands.word(reinterpret_cast<pv::usize>(index)), why)
+               ? 0
+               : complain(errh, why);
+}
+
+String SchemeElement::report(pv::Chars name) {
+    pv::Text why;
+    for (pv::Chars names = _commands; !names.empty();)
+        if (names.take_word() == name && !command(name, why))
+            warn(*this, why);
+    return RoleElement::report(name);
+}
+
 void SchemeElement::add_handlers() {
     RoleElement::add_handlers();
+    _commands = _role->commands();
+    for (int i = 0; !_commands.word(i).empty(); ++i)
+        add_write_handler(string_of(_commands.word(i)), write_command, i, Handler::f_button);
     if (!_input_names.empty())
         add_read_handler(
             "drops_by_hop",
             [](Element* e, void*) { return static_cast<SchemeElement*>(e)->drops_by_hop(); }, 0);
-    if (duty() == pv::Duty::source)
+    if (duty() == pv::Duty::source && !sets_up_keys())
         add_read_handler(
             "overhead",
             [](Element* e, void*) {

@@ -14,11 +14,16 @@ class SchemeElement : public RoleElement {
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
     void add_handlers() override;
     int initialize(ErrorHandler* errh) override;
+    Element* hotswap_element() const override;
+    bool forgive(pv::Datagram& packet) const override;
     int neighbours() const override { return pv::larger(ninputs(), int(_options.from.size())); }
 
     /// The family of schemes that a named element is fixed to, or null.
     virtual const char* family() const { return nullptr; }
     virtual pv::Duty duty() const = 0;
+    /// Whether it is one of DRKey's elements.
+    virtual bool sets_up_keys() const { return false; }
+    pv::NodeId node() const { return _node; }
 
     /// New keys take two steps, so that they come into force for all elements or for none.
     pv::Own<pv::Role> make_role(pv::Keyring& keyring, pv::Text& why);
@@ -41,15 +46,22 @@ class SchemeElement : public RoleElement {
 
     pv::Options _options;
     String _from, _to;
+    bool _enforces = true;
 
   private:
     bool find_info(const String& node, pv::Text& why);
     bool check_node(const pv::Keyring& keyring, pv::Text& why) const;
     bool check_ranges(pv::Text& why) const;
     String drops_by_hop();
+    void share_keys() override;
+    String report(pv::Chars name) override;
+    bool command(pv::Chars name, pv::Text& why);
+    static int write_command(const String& text, Element* element, void* index, ErrorHandler* errh);
 
     PathInfo* _info = nullptr;
     pv::NodeId _node = pv::nobody;
+    pv::u32 _scheme_code = 0;
+    pv::Chars _commands;
     Vector<String> _input_names;
 };
 

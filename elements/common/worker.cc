@@ -98,22 +98,41 @@ inline void Worker::settle(const pv::Datagram& datagram) {
         ++held;
         return;
     }
-    ++(datagram.control ? counters.control : counters.data)[unsigned(datagram.verdict)];
-    if (__builtin_expect(datagram.ok() && _outputs, true))
-        _outputs[datagram.output].append(reshaped(datagram));
-    else if (pv::is_rejection(datagram.verdict) && _outputs)
-        reject(datagram);
+    if (__builtin_expect(!datagram.ok() || !_outputs, false))
+        return turn_away(datagram);
+    count(datagram);
+    _outputs[datagram.output].append(reshaped(datagram));
+}
+
+void Worker::turn_away(pv::Datagram datagram) {
+    datagram.input = datagram.input < drops_by_input.size() ? datagram.input : 0;
+    const bool was_waiting = datagram.verdict == pv::Verdict::incomplete_group ||
+                             datagram.verdict == pv::Verdict::no_keys;
+    if (_unfinished && was_waiting && _unfinished->push(datagram))
+        return;
+    count(datagram);
+    if (!pv::is_rejection(datagram.verdict) || !_outputs)
+        return packet_of(datagram)->kill();
+
+    drops_by_input[datagram.input] += !datagram.control;
+    _element.log_rejection(datagram.verdict);
+    if (!datagram.control && _element.forgive(datagram))
+        _outputs[pv::accepted_output].append(reshaped(datagram));
+    else if (_element.reject_output() < _element.noutputs())
+        _outputs[_element.reject_output()].append(packet_of(datagram));
     else
         packet_of(datagram)->kill();
 }
 
-void Worker::reject(const pv::Datagram& datagram) {
-    drops_by_input[datagram.input] += !datagram.control;
-    _element.log_rejection(datagram.verdict);
-    if (_element.reject_output() < _element.noutputs())
-        _outputs[_element.reject_output()].append(packet_of(datagram));
-    else
-        packet_of(datagram)->kill();
+void Worker::take_over(pv::Role& retired, pv::Role& role) {
+    pv::Array<pv::Datagram> unfinished;
+    _unfinished = &unfinished;
+    retired.flush(*this);
+    _unfinished = nullptr;
+    for (const pv::Datagram& datagram : unfinished) {
+        packet_of(datagram)->set_next(nullptr);
+        process(role, datagram.input, packet_of(datagram));
+    }
 }
 
 void Worker::process(pv::Role& role, int input, Packet* list) {

@@ -43,6 +43,9 @@ class Worker final : public pv::Context {
     /// Gives a list of packets to the role, burst by burst.
     void process(pv::Role& role, int input, Packet* list);
 
+    /// Flushes the role of an earlier configuration, and gives `role` what that could not finish.
+    void take_over(pv::Role& retired, pv::Role& role);
+
     bool reserve(pv::Datagram& packet, pv::u32 headroom) override;
     void release(pv::Burst packets) override;
     bool create(pv::Datagram& packet, pv::u32 length) override;
@@ -56,11 +59,15 @@ class Worker final : public pv::Context {
   private:
     bool lend(Packet* packet, int input, pv::Datagram& datagram);
     void settle(const pv::Datagram& datagram);
-    void reject(const pv::Datagram& datagram);
+    void turn_away(pv::Datagram datagram);
+    void count(const pv::Datagram& datagram) {
+        ++(datagram.control ? counters.control : counters.data)[unsigned(datagram.verdict)];
+    }
 
     RoleElement& _element;
     bool _writes;
     Departures* _outputs = nullptr;
+    pv::Array<pv::Datagram>* _unfinished = nullptr; // during take_over()
     pv::Datagram _burst[pv::max_burst];
 };
 

@@ -13,8 +13,9 @@ initializes the OPT header
 
 =d
 
-A PathSource that is fixed to OPT, with the same ports, keywords and handlers. It computes DataHash,
-the first PVF and one OPV for each later node: 64 + 16n bytes on a path of n hops.
+A PathSource that is fixed to OPT and its variants, with the same ports, keywords and handlers. Under
+C<opt> it computes DataHash, the first PVF and one OPV for each later node: 64 + 16n bytes on a path
+of n hops.
 
 Input 1 takes the destination's confirmations. C<control_count> counts those that prove a packet
 to have crossed the whole path.

@@ -3,7 +3,9 @@
 CLICK_DECLS
 
 void SymphonyAggregate::read_options(Args& args) {
-    args.read("FROM", AnyArg(), _from).read("CAPACITY", _options.capacity);
+    args.read("FROM", AnyArg(), _from)
+        .read("CAPACITY", _options.capacity)
+        .read("ENFORCE", _enforces);
 }
 
 CLICK_ENDDECLS

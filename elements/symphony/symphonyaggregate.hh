@@ -29,6 +29,10 @@ Keyword arguments are:
 Integer. The most packets held, shared equally among the node's sessions. The default is 8192, or
 four groups for each session if that is more.
 
+=item ENFORCE
+
+As in PathRouter. It is also false if it is on the element behind this one.
+
 =item FROM, TIMEOUT, VERBOSE, INFO
 
 As in PathRouter, whose ports and handlers it has.

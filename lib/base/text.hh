@@ -22,6 +22,14 @@ class Chars : public Span<const char> {
     /// Removes and returns the next word between blanks; it is empty at the end.
     Chars take_word();
 
+    /// The word with this index, from 0.
+    Chars word(usize index) const {
+        Chars rest = *this;
+        while (index-- > 0)
+            rest.take_word();
+        return rest.take_word();
+    }
+
     [[nodiscard]] bool to_number(u32& value) const;
     /// Reads exactly 2 * `bytes` hexadecimal digits.
     [[nodiscard]] bool to_bytes(u8* out, u32 bytes) const;

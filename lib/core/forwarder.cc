@@ -28,13 +28,12 @@ const SessionId* Forwarder::session_of(const Datagram& packet, Context&) const {
 }
 
 Forwarder::Outputs* Forwarder::find(Datagram& packet, Context& context) {
-    const u32 room = packet.length - packet.header_offset;
     packet.control = protocol_of(packet) == control_protocol;
     Verdict problem = Verdict::unknown_session;
     const SessionId* session = nullptr;
     if (!packet.control && protocol_of(packet) != data_protocol)
         problem = Verdict::unprotected;
-    else if (room < sizeof(Prefix) || room < prefix_of(packet).size())
+    else if (!has_whole_header(packet))
         problem = Verdict::malformed;
     else if (!prefix_of(packet).is_scheme(_code))
         problem = Verdict::wrong_scheme;

@@ -14,6 +14,13 @@ class Keyring : public Allocated {
     const Topology& topology() const { return record().topology; }
     u32 epoch() const { return record().epochs.in_use(); }
     bool in_memory() const { return bool(_authority); }
+    /// Null with a key file.
+    const Authority* authority() const { return _authority.get(); }
+    /// Whether both hold the same nodes' keys in the same network, in whichever epoch.
+    bool continues(const Keyring& other) const {
+        return record().network == other.record().network && _scheme == other._scheme &&
+               record().self == other.record().self;
+    }
     bool has_keys_of(Chars node) const;
 
     /// Null if this process may not know them.

@@ -5,9 +5,9 @@
 
 namespace pathval {
 
-/// The chain is c_i = MAC(K_i, c_(i-1)). `Input` is the message of node i's verification field,
-/// and its first member `chain` is c_(i-1). This belongs in scratch space.
-template <class Input>
+/// The chain is c_i = MAC(K_i, the first `link_size` bytes of node i's Input), and the member `chain`
+/// among those is c_(i-1). This belongs in scratch space.
+template <class Input, u32 link_size = sizeof(Block)>
 struct MacChain {
     Span<const AesKey> keys[max_burst]; // K_1 to K_n
     Input inputs[max_burst];
@@ -21,6 +21,13 @@ struct MacChain {
     }
     void mac_with_last_key(Messages messages, u32 lanes) { mac(~0U, messages, lanes); }
 
+    u32 longest(u32 lanes) const {
+        u32 hops = 0;
+        for (u32 lane = 0; lane < lanes; ++lane)
+            hops = larger(hops, keys[lane].size());
+        return hops;
+    }
+
     /// c_0 = MAC(K_n, seeds)
     void start(Messages seeds, u32 lanes) {
         mac_with_last_key(seeds, lanes);
@@ -31,18 +38,19 @@ struct MacChain {
     /// Calls visit(i) for each hop i, while the inputs hold c_(i-1). They end with c_(n-1).
     template <class Visit>
     void walk(u32 lanes, const Visit& visit) {
-        u32 longest = 0;
-        for (u32 lane = 0; lane < lanes; ++lane)
-            longest = larger(longest, keys[lane].size());
-        for (u32 hop = 1; hop <= longest; ++hop) {
+        for (u32 hop = 1, last = longest(lanes); hop <= last; ++hop) {
             visit(hop);
-            if (hop == longest)
+            if (hop == last)
                 break;
-            mac(hop, Messages::of(inputs, sizeof(Block)), lanes);
+            mac(hop, Messages::of(inputs, link_size), lanes);
             for (u32 lane = 0; lane < lanes; ++lane)
                 if (hop < keys[lane].size())
                     inputs[lane].chain = tags[lane];
         }
+    }
+
+    void walk(u32 lanes) {
+        walk(lanes, [](u32) {});
     }
 
   private:

@@ -14,6 +14,7 @@ class NodeState : public Allocated {
     /// Each kind of name belongs to one type. Not for the packet path.
     template <class T, class... Arguments>
     T* shared(const KeyName& name, const Arguments&... arguments) {
+        const Guard<Lock> guard(_lock);
         Own<Shared>* const object = _objects.insert(name);
         if (object && !*object)
             *object = Own<Shared>(new T(arguments...));
@@ -21,7 +22,51 @@ class NodeState : public Allocated {
     }
 
   private:
+    Lock _lock;
     Map<KeyName, Own<Shared>> _objects;
+};
+
+/// The state of each node in a process. During a hot swap two configurations use it, and it lasts
+/// until the last lets go.
+class NodeStates {
+  public:
+    NodeStates() = default;
+    NodeStates(const NodeStates&) = delete;
+    ~NodeStates() {
+        if (_all && _all->leave())
+            delete _all;
+    }
+
+    /// Shares those of `other`, or starts afresh without it. False when memory runs out.
+    [[nodiscard]] bool start(const NodeStates* other) {
+        if (!(_all = other ? other->_all : new All))
+            return false;
+        const Guard<Lock> guard(_all->lock);
+        return ++_all->users;
+    }
+    bool same_as(const NodeStates& other) const { return _all == other._all; }
+
+    /// Null when memory runs out.
+    NodeState* of(NodeId node) const {
+        const Guard<Lock> guard(_all->lock);
+        Own<NodeState>* const state = _all->states.insert(node);
+        if (state && !*state)
+            *state = Own<NodeState>(new NodeState);
+        return state ? state->get() : nullptr;
+    }
+
+  private:
+    struct All : Allocated {
+        Lock lock;
+        u32 users = 0;
+        Map<NodeId, Own<NodeState>> states;
+
+        bool leave() {
+            const Guard<Lock> guard(lock);
+            return --users == 0;
+        }
+    };
+    All* _all = nullptr;
 };
 
 } // namespace pathval

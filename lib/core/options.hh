@@ -30,6 +30,7 @@ struct Options {
     u32 threads = 1;
     bool aggregated = false;    // packets come group by group
     bool links_checked = false; // an aggregator took the inputs, and `from` is all predecessors
+    bool sets_up_keys = false;  // the role is the node's part in DRKey
 
     Freshness freshness;
     PayloadPolicy payload = PayloadPolicy::unset;
@@ -41,6 +42,10 @@ struct Options {
 
     u32 mtu = 0; // 0 for IP's own limit
     u32 first_sequence = 0;
+
+    u32 rate = 100;          // set-up messages a second that may cost public-key work
+    u32 retry_ms = 100;      // until a set-up message is first sent again
+    u32 lifetime_ms = 60000; // until a source sets up a session's successor
 
     u32 timeout_us = 10000;
     u32 capacity = 0; // packets held at most; 0 for the scheme's default

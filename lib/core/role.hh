@@ -6,6 +6,8 @@
 
 namespace pathval {
 
+class Keyring;
+
 enum Port : u16 {
     accepted_output = 0,
     reply_output = 2,   // control messages that a destination makes
@@ -39,6 +41,8 @@ class Context : public Allocated {
 
     u64 now = 0; // wall-clock milliseconds
     Random random;
+    /// A role sets this once it has left new session keys in its node's state.
+    bool learnt_keys = false;
 
   private:
     alignas(cache_line) u8 _scratch[48 << 10];
@@ -75,6 +79,10 @@ class Role : public Allocated {
     virtual u32 upkeep_ms() const { return 0; }
     /// Work that belongs off the packet path. It is called before the first packet too.
     virtual void upkeep(u64 /*now*/) {}
+    /// Sends what is due. It follows each upkeep() but the first.
+    virtual void remind(Context&) {}
+    /// Follows Context::learnt_keys once the node's other roles have those keys, and is not alone.
+    virtual void keys_shared(Context&) {}
 
     /// Takes over from a role of the same type and options that had older keys.
     virtual void inherit(Role&) {}
@@ -82,6 +90,9 @@ class Role : public Allocated {
     /// The names of its own read handlers, separated by spaces.
     virtual Chars reports() const { return ""; }
     virtual void report(Chars /*name*/, Text& /*out*/) {}
+    /// The names of its own write handlers. Reading a report of the same name runs the command first.
+    virtual Chars commands() const { return ""; }
+    virtual bool command(Chars /*name*/, Keyring&, Text& /*why*/) { return true; }
     /// Zeroes what the reports count.
     virtual void reset() {}
 };

@@ -17,7 +17,7 @@ Stamp SequenceCounter::take(u64 now, u32 count) {
 
 bool Sender::load(const Setup& setup) {
     _code = setup.scheme.code;
-    _epoch = setup.keys.epochs.in_use();
+    _epochs = setup.keys.epochs;
     _mtu = setup.options.mtu ? setup.options.mtu : Ipv6::longest;
     if (!load_sessions(setup))
         return false;

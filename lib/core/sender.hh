@@ -60,8 +60,21 @@ class Sender {
     }
 
     /// Inserts a header of `size` bytes into a packet that has the room, and writes its prefix.
-    void open_header(Datagram& packet, u32 size, u32 sequence) const {
-        insert_header(packet, Prefix::make(protocol_of(packet), size, _code, _epoch, 1, sequence));
+    void open_header(Datagram& packet, u32 size, u32 sequence,
+                     u32 slot = Epochs::current_slot) const {
+        insert_header(
+            packet, Prefix::make(protocol_of(packet), size, _code, _epochs.at(slot), 1, sequence));
+    }
+
+    /// All of the above for a packet that goes alone, under the keys in `slot`. False if it is rejected.
+    bool start(Datagram& packet, u32 session, u32 size, Context& context, Be32& timestamp,
+               u32 slot = Epochs::current_slot) {
+        if (!fits(packet, size) || !context.reserve(packet, size))
+            return false;
+        const Stamp taken = stamp(session, context.now);
+        open_header(packet, size, taken.sequence, slot);
+        timestamp = taken.timestamp;
+        return true;
     }
 
   private:
@@ -69,7 +82,8 @@ class Sender {
     bool load_addresses(const Setup& setup);
     Target* route_by_address(Datagram& packet);
 
-    u32 _code = 0, _epoch = 0, _mtu = 0;
+    u32 _code = 0, _mtu = 0;
+    Epochs _epochs;
     Array<SequenceCounter*> _counters;
     Map<NodeId, Target> _targets;
     Target* _only = nullptr;

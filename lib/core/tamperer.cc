@@ -20,8 +20,8 @@ static u32 target_of(Datagram packet, Tamperer::Action action, Random& random) {
         return 0;
     const u32 room = packet.length - packet.header_offset;
     const u8 protocol = protocol_of(packet);
-    const bool ours = (protocol == data_protocol || protocol == control_protocol) &&
-                      room >= sizeof(Prefix) && room >= prefix_of(packet).size();
+    const bool ours =
+        (protocol == data_protocol || protocol == control_protocol) && has_whole_header(packet);
     if (action == Tamperer::Action::proof && !(ours && protocol == control_protocol))
         return ours ? proof_offset(packet) : 0;
     const u32 payload = ours ? payload_of(packet).size() : room;

@@ -156,6 +156,11 @@ struct Lanes {
     static void encrypt_at(u32 i, const AesKey* const* keys, Block* blocks) {
         load(blocks + i).encrypted(Prepared{keys + i}).store(blocks + i);
     }
+    static void encrypt_fresh_at(u32 i, const Block* keys, Block* blocks) {
+        load(blocks + i)
+            .encrypted(Schedules(keys + i))
+            .store(blocks + i); // the subkey is dead code
+    }
     static void cmac_at(u32 i, const AesKey* const* keys, const Messages& in, Block* tags) {
         cmac(Prepared{keys + i}, in.first + i * in.stride, in.stride, in.length).store(tags + i);
     }

@@ -24,6 +24,10 @@ void encrypt(const AesKey* const* keys, Block* blocks, u32 n) {
     cover<Eight, One>(n, [&](auto lanes, u32 i) { lanes.encrypt_at(i, keys, blocks); });
 }
 
+void encrypt_fresh(const Block* keys, Block* blocks, u32 n) {
+    cover<Four, One>(n, [&](auto lanes, u32 i) { lanes.encrypt_fresh_at(i, keys, blocks); });
+}
+
 // Lanes do not depend on each other, so the processor overlaps this loop by itself.
 void decrypt(const AesKey* const* keys, Block* blocks, u32 n) {
     for (u32 i = 0; i < n; ++i) {
@@ -52,6 +56,7 @@ void use_aesni(Backend& backend) {
     backend.name = "aesni";
     backend.expand = expand;
     backend.encrypt = encrypt;
+    backend.encrypt_fresh = encrypt_fresh;
     backend.decrypt = decrypt;
     backend.cmac = cmac_prepared;
     backend.cmac_fresh = cmac_fresh;

@@ -72,6 +72,8 @@ struct Backend {
     void (*expand)(const Block& key, AesKey& expanded);
     /// blocks[i] = AES(keys[i], blocks[i])
     void (*encrypt)(const AesKey* const* keys, Block* blocks, u32 n);
+    /// The same under keys that are used once.
+    void (*encrypt_fresh)(const Block* keys, Block* blocks, u32 n);
     void (*decrypt)(const AesKey* const* keys, Block* blocks, u32 n);
     /// tags[i] = CMAC(keys[i], messages[i]). A tag may overwrite its own message.
     void (*cmac)(const AesKey* const* keys, Messages messages, Block* tags, u32 n);
@@ -94,6 +96,11 @@ inline const Backend& crypto() {
     return *backend_in_use;
 }
 
+inline Block encrypt(const Block& key, Block block) {
+    crypto().encrypt_fresh(&key, &block, 1);
+    return block;
+}
+
 inline Block cmac(const AesKey& key, const void* message, u32 length) {
     const AesKey* const keys = &key;
     Block tag;
@@ -105,6 +112,16 @@ inline Block cmac(const Block& key, const void* message, u32 length) {
     Block tag;
     crypto().cmac_fresh(&key, {static_cast<const u8*>(message), 0, length}, &tag, nullptr, 1);
     return tag;
+}
+
+/// Calls step(first, count) for each run of lanes that have one length, as a kernel needs them.
+template <class Step>
+void for_each_run(const u32* lengths, u32 lanes, const Step& step) {
+    for (u32 first = 0, end = 0; first < lanes; first = end) {
+        while (end < lanes && lengths[end] == lengths[first])
+            ++end;
+        step(first, end - first);
+    }
 }
 
 inline Digest sha256(const void* message, u32 length) {

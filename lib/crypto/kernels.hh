@@ -2,11 +2,17 @@
 #pragma once
 #include "lib/crypto/crypto.hh"
 
+#include <memory>
+
 namespace pathval {
 
 /// For calls that fail only when OpenSSL has no memory or lacks the algorithm. Going on with an
 /// unwritten result could accept a forgery, so this stops the process.
 void must(bool succeeded);
+
+/// Owns an OpenSSL object.
+template <class T>
+using Handle = std::unique_ptr<T, void (*)(T*)>;
 
 Backend openssl_backend();
 

@@ -21,9 +21,6 @@ void must(bool succeeded) {
 
 namespace {
 
-template <class T>
-using Handle = std::unique_ptr<T, void (*)(T*)>;
-
 // Looking an algorithm up costs more than using it, so each thread keeps its contexts.
 struct Contexts {
     Handle<EVP_CIPHER_CTX> ecb = cipher_context(EVP_aes_128_ecb());
@@ -71,6 +68,16 @@ void ecb(const AesKey* const* keys, Block* blocks, u32 n) {
         must(EVP_CipherUpdate(context, blocks[i].bytes, &written, blocks[i].bytes, sizeof(Block)) &&
              written == sizeof(Block));
     }
+}
+
+void encrypt_fresh(const Block* keys, Block* blocks, u32 n) {
+    AesKey expanded;
+    const AesKey* const key = &expanded;
+    for (u32 i = 0; i < n; ++i) {
+        expand(keys[i], expanded);
+        ecb<true>(&key, blocks + i, 1);
+    }
+    wipe(&expanded, sizeof expanded);
 }
 
 Block one_cmac(const Block& key, const u8* message, u32 length) {
@@ -126,7 +133,8 @@ bool gcm(const Block& key, const Sealed& message, Block& tag, bool sealing) {
 } // namespace
 
 Backend openssl_backend() {
-    return {"portable", expand, ecb<true>, ecb<false>, cmac_prepared, cmac_fresh, sha256_all};
+    return {"portable", expand,        ecb<true>,  encrypt_fresh,
+            ecb<false>, cmac_prepared, cmac_fresh, sha256_all};
 }
 
 void sha3_256(const HashJob* jobs, Digest* digests, u32 n) {

@@ -51,6 +51,11 @@ void encrypt(const AesKey* const* keys, Block* blocks, u32 n) {
     cover_prepared(keys, n, [&](auto lanes, u32 i) { lanes.encrypt_at(i, keys, blocks); });
 }
 
+void encrypt_fresh(const Block* keys, Block* blocks, u32 n) {
+    cover<Lanes<Ymm, 4>, One>(n,
+                              [&](auto lanes, u32 i) { lanes.encrypt_fresh_at(i, keys, blocks); });
+}
+
 void cmac_prepared(const AesKey* const* keys, Messages messages, Block* tags, u32 n) {
     cover_prepared(keys, n, [&](auto lanes, u32 i) { lanes.cmac_at(i, keys, messages, tags); });
 }
@@ -65,6 +70,7 @@ void cmac_fresh(const Block* keys, Messages messages, Block* tags, Block* head_t
 void use_vaes(Backend& backend) {
     backend.name = "vaes";
     backend.encrypt = encrypt;
+    backend.encrypt_fresh = encrypt_fresh;
     backend.cmac = cmac_prepared;
     backend.cmac_fresh = cmac_fresh;
 }

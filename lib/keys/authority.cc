@@ -17,7 +17,7 @@ static Block derive(const AesKey& master, const KeyName& name, u32 index) {
 
 // The paper's SessionID hashes a session's public key, path and time. The network's random name
 // stands for the first and the last.
-static SessionId session_of(const Block& network, const Path& path, bool multipath) {
+SessionId session_of(const Block& network, const Path& path, bool multipath) {
     struct {
         Block network;
         Be32 nodes[max_hops + 1];
@@ -33,19 +33,32 @@ Block Issue::secret(Chars kind, const SessionId& session, NodeId node, u32 index
     return derive(master, {kind, epoch, session, node}, index);
 }
 
+bool Authority::succeed(const Authority& old, Text& why) {
+    for (const auto& node : old._record.topology.nodes())
+        if (!topology().add_node(node.key, node.value.text, why))
+            return false;
+    u8* const master = _record.add(master_name(), sizeof(Block));
+    _record.epochs = old._record.epochs;
+    return master ? old._record.copy(master_name(), overlay<Block>(master), why)
+                  : out_of_memory(why);
+}
+
 bool Authority::create(Chars scheme, const KeyPolicy& policy, const u64* seed, Text& why) {
+    const bool is_new = !_record.keys.find(master_name());
     u8* const master = _record.add(master_name(), sizeof(Block));
     if (!master || !(_record.scheme << scheme).complete())
         return out_of_memory(why);
-    if (seed)
-        overlay<Block>(master) = sha256(Be64(*seed).bytes, sizeof *seed).head;
-    else
-        random_bytes(master, sizeof(Block));
+    if (is_new) {
+        set_epoch(1);
+        if (seed)
+            overlay<Block>(master) = sha256(Be64(*seed).bytes, sizeof *seed).head;
+        else
+            random_bytes(master, sizeof(Block));
+    }
     crypto().expand(overlay<Block>(master), _master);
     _record.network = derive(_master, {"network", 0}, 0);
     for (Path& path : _record.topology.paths())
         path.session = session_of(_record.network, path, policy.multipath);
-    set_epoch(1);
     return true;
 }
 
@@ -65,6 +78,7 @@ Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, Text& why) 
     keys->network = _record.network;
     keys->epochs = _record.epochs;
     keys->bits = _record.bits;
+    keys->in_band = _record.in_band;
     keys->self = node;
     if (!keys->topology.add_view(_record.topology, node, policy.multipath, why))
         return {};

@@ -15,6 +15,17 @@ struct Issue {
     /// A secret that depends on its name and this epoch alone, so all who ask get the same one.
     Block secret(Chars kind, const SessionId& session, NodeId node, u32 index = 0) const;
 
+    /// The same for a secret that two nodes share.
+    Block pair_secret(Chars kind, NodeId a, NodeId b) const {
+        return secret(kind, {}, smaller(a, b), larger(a, b));
+    }
+
+    /// Gives the node one key; false when memory runs out.
+    [[nodiscard]] bool give(Chars kind, const SessionId& session, NodeId node,
+                            const Block& key) const {
+        Block* const place = grant(kind, session, node, 1);
+        return place && (*place = key, true);
+    }
     /// Gives the node `count` blocks under a name, to be filled in; null when memory runs out.
     Block* grant(Chars kind, const SessionId& session, NodeId node, u32 count) const {
         return reinterpret_cast<Block*>(
@@ -30,13 +41,20 @@ struct KeyPolicy {
     bool multipath = false;
 };
 
+/// The SessionID of a path, or under a `multipath` scheme of its two ends.
+SessionId session_of(const Block& network, const Path& path, bool multipath);
+
 class Authority : public Allocated {
   public:
     /// Fill these in, then call create().
     Topology& topology() { return _record.topology; }
     u32& bits() { return _record.bits; }
+    bool& in_band() { return _record.in_band; }
+    /// Before all that: keeps the keys, the epoch and the node ids of a network that is running.
+    [[nodiscard]] bool succeed(const Authority& old, Text& why);
 
-    /// Starts a network at epoch 1. Keys are random unless there is a `seed`.
+    /// Starts a network. Unless it succeeds one, it is at epoch 1, and its keys are random or come
+    /// from a `seed`.
     [[nodiscard]] bool create(Chars scheme, const KeyPolicy& policy, const u64* seed, Text& why);
     /// Continues the network whose record() was stored.
     [[nodiscard]] bool restore(NodeKeys record, Text& why);

@@ -121,6 +121,8 @@ bool parse_statement(Chars words, NodeKeys& keys, Text& why) {
         return (keys.self = keys.topology.require_node(first, why)) != nobody;
     if (verb.is("scheme"))
         return (keys.scheme << first).complete() || out_of_memory(why);
+    if (verb.is("drkey"))
+        return keys.in_band = true;
     if (verb.is("bits") && first.to_number(keys.bits))
         return true;
     if (verb.is("epoch") && first.to_number(number)) {
@@ -170,6 +172,8 @@ bool format_key_file(const NodeKeys& keys, Text& text) {
          << "\nscheme " << keys.scheme << "\nepoch " << keys.epochs.in_use() << "\n";
     if (keys.bits)
         text << "bits " << keys.bits << "\n";
+    if (keys.in_band)
+        text << "drkey\n";
     for (const auto& node : topology.nodes())
         text << "peer " << node.key << " " << node.value.text << "\n";
     if (keys.self != nobody)

@@ -45,7 +45,8 @@ struct NodeKeys : Allocated {
 
     Block network{};
     Text scheme;
-    u32 bits = 0; // of public keys; 0 for the scheme's default
+    u32 bits = 0;         // of public keys; 0 for the scheme's default
+    bool in_band = false; // whether hosts get their session keys by DRKey
     Epochs epochs;
     NodeId self = nobody; // nobody for the authority
     Topology topology;

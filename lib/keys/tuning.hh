@@ -11,6 +11,7 @@ enum class Mac : u8 { aes, siphash, two_em };
 struct Tuning {
     u32 group = 0; // 0 for the scheme's default
     u32 bits = 0;
+    u32 field = 16; // bytes in each of OriginValidation's fields
     Mac mac = Mac::aes;
     Hash hash = Hash::sha256;
 

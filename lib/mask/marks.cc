@@ -37,23 +37,22 @@ void Marks::write_constants(const Datagram& packet, Variant variant) {
 }
 
 void Marks::compute(Mac mac) {
-    for (u32 first = 0, end = 0; first < _size; first = end) { // each run of inputs of one length
-        while (end < _size && _lengths[end] == _lengths[first])
-            ++end;
+    for_each_run(_lengths, _size, [&](u32 first, u32 count) {
+        const u32 end = first + count;
         const Messages messages = Messages::of(_inputs + first, _lengths[first]);
         if (mac == Mac::two_em) {
-            two_em_mac(_keys + first, messages, _marks + first, end - first);
+            two_em_mac(_keys + first, messages, _marks + first, count);
         } else if (mac == Mac::siphash) {
             for (u32 lane = first; lane < end; ++lane)
                 _marks[lane] = siphash(_keys[lane].head, messages[lane - first], messages.length);
         } else {
             for (u32 lane = first; lane < end; ++lane)
                 _blocks[lane] = _keys[lane].head;
-            crypto().cmac_fresh(_blocks + first, messages, _blocks + first, nullptr, end - first);
+            crypto().cmac_fresh(_blocks + first, messages, _blocks + first, nullptr, count);
             for (u32 lane = first; lane < end; ++lane)
                 _marks[lane] = overlay<Tag64>(_blocks[lane].bytes);
         }
-    }
+    });
 }
 
 } // namespace pathval::mask

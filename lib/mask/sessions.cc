@@ -77,8 +77,8 @@ bool Sessions::load_session(const Setup& setup, const Path& path, Session& sessi
         session.label << session.source.text << " " << session.destination.text;
     else
         session.label = topology.names_of(path.nodes.span());
-    session.ledger =
-        setup.state.shared<Ledger>({"ledger", setup.tuning.epoch_packets, path.session});
+    session.ledger = setup.state.shared<Ledger>(
+        {"ledger", setup.tuning.epoch_packets, path.session, uid_of(topology, path)});
     return session.ledger && _routes.add(path, _variant) && add_routers(topology, path, session) &&
            load_keys(setup, session) && load_policy(setup, session);
 }

@@ -1,68 +1,144 @@
-// OPT's header (Figure 4) and MAC inputs: docs/wire-format.md.
+// The headers of OPT and its variants (Figures 3 and 4), and their MAC inputs: docs/wire-format.md.
 #pragma once
 #include "lib/core/mac_chain.hh"
-#include "lib/keys/topology.hh"
+#include "lib/opt/opt.hh"
 #include "lib/wire/digest.hh"
 
 namespace pathval::opt {
 
-struct Header {
+/// How every variant's header starts.
+struct Common {
     Prefix prefix;
     SessionId session;
     Block data_hash;
     Be32 timestamp;
     Be32 zero;
-    Block pvf;
-    // OPV_1 to OPV_n follow.
-
-    static constexpr u32 size_for(u32 hops) { return sizeof(Header) + hops * sizeof(Block); }
-    Block& opv(u32 hop) { return reinterpret_cast<Block*>(this + 1)[hop - 1]; }
 };
 
-inline Header& header_of(const Datagram& packet) {
-    return overlay<Header>(packet.header());
+/// OPT's, ahead of the OPVs, and all of PathTrace's.
+struct Header : Common {
+    Block pvf;
+};
+
+struct RetroactiveHeader : Header {
+    Block wrapped_key;
+    Block ov;
+};
+
+struct ExtendedHeader : Header {
+    SessionId second_session;
+    Block second_pvf;
+};
+
+template <class H = Header>
+H& header_of(const Datagram& packet) {
+    return overlay<H>(packet.header());
 }
 
-/// What DataHash covers of the header, beside the prefix.
-struct HashedFields {
-    SessionId session;
-    Be32 timestamp;
-    Be32 zero;
+/// What a variant has in its header: a fixed part, then a field (OV or OPV) for each later node.
+class Layout {
+  public:
+    [[nodiscard]] bool load(const Setup& setup) {
+        constexpr u32 sizes[][2] = {{sizeof(Header), sizeof(Block)},
+                                    {sizeof(Common), 0},
+                                    {sizeof(Header), 0},
+                                    {sizeof(RetroactiveHeader), 0},
+                                    {sizeof(ExtendedHeader), sizeof(Block)}};
+        variant = variant_of(setup), hash = setup.tuning.hash;
+        _fixed = sizes[u32(variant)][0];
+        width = variant == Variant::origin ? setup.tuning.field : sizes[u32(variant)][1];
+        return variant != Variant::origin || (width >= 2 && width <= sizeof(Block)) ||
+               fail(setup.why, "FIELD must be from 2 to 16 bytes");
+    }
 
-    explicit HashedFields(const Header& h)
-        : session(h.session), timestamp(h.timestamp), zero(h.zero) {}
+    bool has_opvs() const { return variant == Variant::full || variant == Variant::extended; }
+    u32 size_for(u32 hops) const { return round_up(_fixed + hops * width, 8); }
+    u8* field(const Datagram& packet, u32 hop) const {
+        return packet.header() + _fixed + (hop - 1) * width;
+    }
+    Block& opv(const Datagram& packet, u32 hop) const { return overlay<Block>(field(packet, hop)); }
+
+    /// Whether the field that the hop index names is the start of `tag`.
+    bool carries(const Datagram& packet, const Block& tag) const {
+        const u32 hop = prefix_of(packet).hop();
+        return width == sizeof tag ? opv(packet, hop) == tag
+                                   : same_secret(field(packet, hop), &tag, width);
+    }
+
+    /// Adds the packet with what DataHash covers of its header.
+    void add_digest(Digests& digests, const Datagram& packet) const {
+        const Common& header = header_of<Common>(packet);
+        const struct Fields {
+            SessionId session;
+            Be32 timestamp, zero;
+        } fields{header.session, header.timestamp, header.zero};
+        if (variant != Variant::extended)
+            return digests.add(packet, fields);
+        const struct {
+            Fields fields;
+            SessionId second_session;
+        } more{fields, header_of<ExtendedHeader>(packet).second_session};
+        digests.add(packet, more);
+    }
+
+    Variant variant = Variant::full;
+    Hash hash = Hash::sha256;
+    u32 width = 0; // of a field
+
+  private:
+    u32 _fixed = 0;
 };
 
-/// OPV_i = MAC(K_i, this). Its first block alone gives PVF_i.
+/// OPV_i = MAC(K_i, this). Its first block alone gives PVF_i, and the other two give OV_i.
 struct OpvInput {
     Block chain; // PVF_(i-1)
     Block data_hash;
     Prefix prefix; // with hop i
     Be32 timestamp;
-    Be32 previous; // R_(i-1)
+    Be32 previous; // R_(i-1), and nobody in an OV
 
+    void set_for_ov(const Common& h) {
+        data_hash = h.data_hash, prefix = h.prefix, timestamp = h.timestamp, previous = nobody;
+    }
     void set(const Header& h, NodeId previous_hop) {
-        chain = h.pvf, data_hash = h.data_hash, prefix = h.prefix, timestamp = h.timestamp;
-        previous = previous_hop;
+        set_for_ov(h);
+        chain = h.pvf, previous = previous_hop;
+    }
+    static Messages data_hashes(const OpvInput* inputs) {
+        return {inputs->data_hash.bytes, sizeof(OpvInput), sizeof(Block)};
+    }
+    static Messages for_ovs(const OpvInput* inputs) {
+        return {inputs->data_hash.bytes, sizeof(OpvInput), sizeof(OpvInput) - sizeof(Block)};
     }
 };
+
+/// Equation 2: PVF_i = MAC(K_i, this). With the wrapped key for a PVF, it gives OV_D.
+struct TraceInput {
+    Block data_hash;
+    Block chain;
+
+    static Messages data_hashes(const TraceInput* inputs) {
+        return Messages::of(inputs, sizeof(Block));
+    }
+};
+
+template <class Input, u32 link_size>
+struct Chain : MacChain<Input, link_size> {
+    /// Equation 1: PVF_0 = MAC(K_D, DataHash)
+    void start_from_data_hash(u32 lanes) { this->start(Input::data_hashes(this->inputs), lanes); }
+    /// Equation 3, and line 28 of Algorithm 1: leaves PVF_(n-1) in the inputs.
+    void recompute(u32 lanes) {
+        start_from_data_hash(lanes);
+        this->walk(lanes);
+    }
+};
+using PvfChain = Chain<OpvInput, sizeof(Block)>;
+using TraceChain = Chain<TraceInput, sizeof(TraceInput)>;
 
 /// The body of Equation 4's message.
 struct Confirmation {
     Block pvf;
     Block data_hash;
-};
-
-struct PvfChain : MacChain<OpvInput> {
-    /// Algorithm 1, line 4: PVF_0 = MAC(K_D, DataHash)
-    void start_from_data_hash(u32 lanes) {
-        start({inputs->data_hash.bytes, sizeof(OpvInput), sizeof(Block)}, lanes);
-    }
-    /// Algorithm 1, line 28: leaves PVF_(n-1) in the inputs.
-    void recompute(u32 lanes) {
-        start_from_data_hash(lanes);
-        walk(lanes, [](u32) {});
-    }
 };
 
 } // namespace pathval::opt

@@ -1,56 +1,56 @@
 #include "lib/opt/opt.hh"
 #include "lib/core/forwarder.hh"
 #include "lib/opt/header.hh"
+#include "lib/opt/keys.hh"
 
 namespace pathval::opt {
 
-// Figure 1, line 8: K_i = F(SV_i, SessionID)
-static Block session_key(Block secret, const SessionId& session) {
-    AesKey sv;
-    const AesKey* const keys = &sv;
-    Block key = session;
-    crypto().expand(secret, sv);
-    crypto().encrypt(&keys, &key, 1);
-    wipe(&sv, sizeof sv);
-    wipe(&secret, sizeof secret);
-    return key;
+Variant variant_of(const Setup& setup) {
+    return &setup.scheme == &origin_scheme        ? Variant::origin
+           : &setup.scheme == &pathtrace_scheme   ? Variant::pathtrace
+           : &setup.scheme == &retroactive_scheme ? Variant::retroactive
+           : &setup.scheme == &extended_scheme    ? Variant::extended
+                                                  : Variant::full;
 }
 
-// What DRKey would leave behind: a router has its SV, and both ends have every K_i.
-static bool issue_keys(const Issue& issue) {
-    const NodeId self = issue.to.self;
-    for (const Path& path : issue.to.topology.paths()) {
-        const bool router = path.has_router(self);
-        Block* const keys = router ? issue.grant("sv", {}, nobody, 1)
-                                   : issue.grant("hops", path.session, nobody, path.hops());
-        if (!keys)
-            return false;
-        if (router)
-            *keys = issue.secret("sv", {}, self);
-        else
-            for (u32 i = 1; i <= path.hops(); ++i)
-                keys[i - 1] = session_key(issue.secret("sv", {}, path.nodes[i]), path.session);
-    }
-    return true;
+template <Variant variant>
+static bool issue(const Issue& issue) {
+    return issue_keys(issue, variant);
 }
 
 static Own<Role> make(const Setup& setup) {
+    const bool retroactive = variant_of(setup) == Variant::retroactive;
+    if (setup.options.sets_up_keys)
+        return make_drkey_role(setup);
     switch (setup.duty) {
     case Duty::source:
         return make_source(setup);
     case Duty::destination:
-        return make_destination(setup);
+        return (retroactive ? make_retroactive_destination : make_destination)(setup);
     case Duty::forwarder:
-        return make_role<Forwarder>(setup);
+        if (!setup.keys.in_band || retroactive)
+            return make_role<Forwarder>(setup);
+        fail(setup.why,
+             "PathForward does not know the sessions that DRKey makes; route by IP address");
+        return {};
     default:
         return make_router(setup);
     }
 }
 
-static u32 proof_offset(const Datagram&) {
-    return __builtin_offsetof(Header, pvf);
+static u32 pvf(const Datagram&) {
+    return sizeof(Common);
+}
+static u32 data_hash(const Datagram&) { // where an OV lies depends on FIELD, and each covers this
+    return __builtin_offsetof(Common, data_hash);
 }
 
-const Scheme scheme = {"opt", "opt", 1, {issue_keys}, make, proof_offset};
+const Scheme scheme = {"opt", "opt", 1, {issue<Variant::full>}, make, pvf};
+const Scheme origin_scheme = {"opt-origin", "opt", 11, {issue<Variant::origin>}, make, data_hash};
+const Scheme pathtrace_scheme = {
+    "opt-pathtrace", "opt", 12, {issue<Variant::pathtrace>}, make, pvf};
+const Scheme retroactive_scheme = {
+    "opt-retroactive", "opt", 13, {issue<Variant::retroactive>}, make, pvf};
+const Scheme extended_scheme = {"opt-extended", "opt", 14, {issue<Variant::extended>}, make, pvf};
 
 } // namespace pathval::opt

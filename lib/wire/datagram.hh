@@ -23,6 +23,8 @@ enum class Verdict : u8 {
     malformed,
     too_big,
     no_path,
+    no_keys,
+    over_rate,
     no_memory,
     table_full,
     dropped,

@@ -47,4 +47,9 @@ inline Verdict wrong_digest(const Datagram& packet) {
     return has_more_fragments(packet) ? Verdict::fragmented : Verdict::altered_payload;
 }
 
+/// The same where one MAC covers both the digest and the path, so that either may be at fault.
+inline Verdict wrong_proof_or_digest(const Datagram& packet) {
+    return has_more_fragments(packet) ? Verdict::fragmented : Verdict::bad_proof;
+}
+
 } // namespace pathval

@@ -102,6 +102,26 @@ void remove_header(Datagram& packet) {
     shift_front(packet, i32(prefix.size()));
 }
 
+void remove_header_if_any(Datagram& packet, u32 scheme) {
+    Datagram parsed = packet;
+    parsed.verdict = Verdict::accepted;
+    if (packet.verdict == Verdict::fragmented || !parse_ip(parsed) ||
+        protocol_of(parsed) != data_protocol || !has_whole_header(parsed) ||
+        !prefix_of(parsed).is_scheme(scheme))
+        return;
+    parsed.verdict = packet.verdict;
+    remove_header(packet = parsed);
+}
+
+u8* lengthen(Datagram& packet, u32 bytes) {
+    u8* const front = packet.data - packet.link_size;
+    move_bytes(front - bytes, front, packet.link_size + packet.length);
+    packet.data -= bytes;
+    packet.length += bytes;
+    restate(packet, protocol_of(packet));
+    return packet.data + packet.length - bytes;
+}
+
 Address source_address(const Datagram& packet) {
     return is_ipv4(packet) ? Address::of(overlay<Ipv4>(packet.data).source, 4)
                            : Address::of(overlay<Ipv6>(packet.data).source, 16);

@@ -57,6 +57,12 @@ inline Span<u8> payload_of(const Datagram& packet) {
     return {packet.data + offset, packet.length - offset};
 }
 
+/// Whether a parsed packet has room for the header that its prefix announces.
+inline bool has_whole_header(const Datagram& packet) {
+    const u32 room = packet.length - packet.header_offset;
+    return room >= sizeof(Prefix) && room >= prefix_of(packet).size();
+}
+
 /// parse_ip() for any packet.
 bool parse_any_ip(Datagram& packet);
 
@@ -83,6 +89,11 @@ inline bool has_more_fragments(const Datagram& packet) {
 /// room ahead of the packet.
 void insert_header(Datagram& packet, const Prefix& prefix);
 void remove_header(Datagram& packet);
+/// The same for a packet that nobody has checked, if it has a whole header of this scheme.
+void remove_header_if_any(Datagram& packet, u32 scheme);
+
+/// Adds `bytes` at the end, and returns them. The caller has made that much room ahead of the packet.
+u8* lengthen(Datagram& packet, u32 bytes);
 
 Address source_address(const Datagram& packet);
 

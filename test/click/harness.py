@@ -36,6 +36,8 @@ NAMED = {
     "mask": ("MASKSource", "MASKMark", "MASKDestination"),
     "atomos": ("AtomosSource", "AtomosVerify", "AtomosDestination"),
     "swiftparade": ("SwiftParadeSource", "SwiftParadeAggregate", "SwiftParadeDestination"),
+    "epic": ("EPICSource", "EPICVerify", "EPICDestination"),
+    "icing": ("ICINGSource", "ICINGVerify", "ICINGDestination"),
 }
 GENERIC = ("PathSource", "PathRouter", "PathDestination")
 
@@ -61,6 +63,21 @@ def traffic(count, length=100, burst=32, to="10.0.9.1", options=""):
 
 def run(engine, graph, elements="", **options):
     return counters.run(engine, graph, elements.split(), **options)
+
+
+def swapped(
+    engine, before, after, elements, *, steps=("pause",), later=("pause",), handlers=(), **options
+):
+    """Runs `before` through `steps`, then swaps in `after` and runs that through `later`."""
+    wanted = [
+        *(f"{e}.{counter}" for e in elements.split() for counter in counters.COUNTERS),
+        *handlers,
+    ]
+    script = ", ".join([*later, "write net.flush", *counters.print_handlers(wanted), "stop"])
+    config = f"""require(package "pathval"); {after} DriverManager({script});"""
+    quoted = config.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ")
+    swap = [f'writeq "hotconfig {quoted}"', "wait 60s"]
+    return run(engine, before, steps=[*steps, *swap], arguments=["-R"], **options)
 
 
 def udp(ip=V4, size=20):

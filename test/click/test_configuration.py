@@ -50,6 +50,18 @@ def wired(element):
         (LINE + wired("PathDestination(d, WINDOW 0)"), "WINDOW must be from 1"),
         (LINE + wired("PathDestination(d, MAX_AGE 100000s)"), "24 hours at most"),
         (LINE + wired("PathForward(r, TO s d)"), "connect one for each"),
+        (
+            "PathInfo(SCHEME opt-origin, FIELD 1, PATH s d);" + wired("PathSource(s)"),
+            "from 2 to 16",
+        ),
+        (
+            f"PathInfo(SCHEME icing, PATH {LONG[:185]});" + wired("PathSource(n0)"),
+            "at most 47 hops",
+        ),
+        (
+            "PathInfo(SCHEME epic, PATH s r d);" + wired("PathRouter(r, PAYLOAD always)"),
+            "leave PAYLOAD out",
+        ),
         (wired("PathTamper(bend)"), "expected one of"),
         (wired("PathTamper(drop, 1.5)"), "from 0 to 1"),
     ],

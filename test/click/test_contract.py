@@ -60,7 +60,8 @@ def test_protected_packets_are_valid_ip_that_routers_may_change(engine, scheme):
 
 def test_rejected_packets_leave_unchanged_on_output_1(engine, scheme, tmp_path):
     sent, _ = pipe(engine, tmp_path, info(scheme, "GROUP 1"), "PathSource(s)", [udp(), udp(V6)])
-    if table(scheme)["r2 is skipped"] == "not caught":  # then only another key epoch is wrong
+    if table(scheme)["r1 and r2 are swapped"] in ("not caught", "audit") or "pathtrace" in scheme:
+        # Such a router cannot tell that it is not the first, so these get another key epoch.
         sent = [
             p[:at] + bytes([p[at] ^ 1]) + p[at + 1 :] for p, at in zip(sent, (22, 42), strict=True)
         ]
@@ -202,7 +203,7 @@ def test_forward_rejects_what_has_no_next_hop(engine, scheme):
 
 
 def test_the_longest_path_works(engine, scheme):
-    routers = [f"r{i}" for i in range(62)]
+    routers = [f"r{i}" for i in range(46 if scheme == "icing" else 62)]
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s {" ".join(routers)} d);
         {traffic(20)} -> PathSource(s) -> {" -> ".join(f"PathRouter({r})" for r in routers)}
         -> d :: PathDestination(d) -> Discard;"""

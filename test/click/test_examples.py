@@ -35,7 +35,7 @@ def test_line(engine, scheme):
 
 def test_duplex(engine, scheme):
     lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=101").splitlines()
-    controls = 101 if scheme == "opt" else 0
+    controls = 101 if scheme in ("opt", "opt-pathtrace", "opt-extended") else 0
     assert [line[8:] for line in lines] == [
         f"delivered 101 of 101, control messages back: {controls}"
     ] * 2
@@ -45,6 +45,35 @@ def test_opt(engine):
     assert "delivered 999 of 999 packets, and confirmed 999" in example(
         engine, "opt.click", "COUNT=999"
     )
+
+
+@pytest.mark.parametrize(
+    ("variant", "outcome"),
+    [
+        ("opt-origin", "56 bytes: delivered 10 of 10; r3 dropped 0, d dropped 0"),
+        ("opt-pathtrace", "64 bytes: delivered 5 of 10; r3 dropped 0, d dropped 5"),
+        ("opt-extended", "160 bytes: delivered 5 of 10; r3 dropped 5, d dropped 0"),
+    ],
+)
+def test_opt_variants(engine, variant, outcome):
+    arguments = [f"SCHEME={variant}", "FIELD=2", "COUNT=10"]
+    assert outcome in engine.run([ROOT / "conf" / "opt-variants.click", *arguments]).stdout
+
+
+def test_opt_retroactive(engine):
+    lines = example(engine, "opt-retroactive.click", "COUNT=100").splitlines()
+    assert lines[1:3] == ["200\ton path", "100\tdeviated"]
+    assert lines[-1] == "100\tdeviated from s r1 r2 d: numbers 100 to 199"
+
+
+@pytest.mark.parametrize(("variant", "there", "back"), [("opt", 1, 1), ("opt-extended", 2, 2)])
+def test_drkey(engine, variant, there, back):
+    output = example(engine, "drkey.click", f"SCHEME={variant}", "COUNT=100")
+    assert f"delivered 100 of 100 packets; set-up took {there} there and {back} back" in output
+
+
+def test_baselines(engine):
+    assert example(engine, "baselines.click", "COUNT=99").count("delivered 99 of 99") == 2
 
 
 def test_symphony(engine):

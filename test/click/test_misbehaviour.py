@@ -103,8 +103,11 @@ def play(engine, scheme, case, classes):
         declarations += f"{node} :: {last}({node}, {option});"
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH {PATH}, PATH t x u, SEED 1); {declarations}
         {traffic(COUNT)} -> {graph}"""
-    readings = run(engine, graph, " ".join(elements), steps=case.steps)
+    audit = ["d.audit"] if scheme == "opt-retroactive" else []
+    readings = run(engine, graph, " ".join(elements), steps=case.steps, handlers=audit)
     rejections = Counter()
+    if audit and (deviated := readings.table("d.audit")["deviated"]):
+        return Counter(audit=deviated), readings["d.count"] - deviated
     for (element, reason), count in readings.rejections().items():
         if elements[element] not in case.colluders:
             rejections[f"{elements[element]}: {reason}"] += count
@@ -124,7 +127,7 @@ def test_misbehaviour_is_rejected_where_the_table_says(engine, scheme, named):
                 engine, scheme, case, NAMED[family(scheme)] if named else GENERIC
             )
         except EngineError as error:
-            seen[title] = "refused" if "leave REPLAY out" in str(error) else str(error)
+            seen[title] = "refused" if re.search(r"leave \w+ out", str(error)) else str(error)
             continue
         seen[title] = ", ".join(rejections) or "not caught"
         if rejections:

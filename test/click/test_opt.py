@@ -4,6 +4,7 @@ import pytest
 
 from harness import V6, keygen, now_ms, pipe, run, traffic, udp
 from reference import keys, opt
+from reference.crypto import cmac
 
 
 @pytest.fixture
@@ -102,3 +103,55 @@ def test_a_routers_replay_table_is_bounded(engine):
         {"".join(f"{traffic(10)} -> PathSource(s, TO {to}) -> r;" for to in "abc")}"""
     readings = run(engine, graph, "r", steps=["pause 3"])
     assert (readings["r.count"], readings.rejections()) == (20, {("r", "table full"): 10})
+
+
+@pytest.mark.parametrize(("scheme", "delivered"), [("opt", 1), ("opt-extended", 0)])
+def test_a_source_that_helps_to_skip_a_router_fools_only_plain_opt(
+    engine, scheme, delivered, tmp_path
+):
+    """The source does r1's step with its own copy of K_1, and hands the packet straight to r2."""
+    keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r1 r2 d")
+    s = keys.load(tmp_path / "s.keys")
+    (sent,) = opt.source(s, [udp()], now_ms=now_ms())
+    pvf = cmac(s.key("hops", 1, sent[28:44])[:16], sent[68:84])
+    forged = sent[:23] + bytes([sent[23] + 1]) + sent[24:68] + pvf + sent[84:]
+    passed, _ = pipe(engine, tmp_path, "FILE r2.keys", "OPTVerify(r2, MAX_AGE 60s)", [forged])
+    _, readings = pipe(
+        engine, tmp_path, "FILE d.keys", "d :: OPTDestination(d, MAX_AGE 60s)", passed, "d"
+    )
+    assert (len(passed), readings["d.count"]) == (1, delivered)
+    assert readings.rejections() == ({} if delivered else {("d", "bad proof"): 1})
+
+
+@pytest.mark.parametrize("scheme", ["opt-pathtrace", "opt-extended"])
+def test_the_variants_confirmations_agree_with_the_reference(engine, scheme, tmp_path):
+    keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r d")
+    nodes = [keys.load(tmp_path / f"{node}.keys") for node in "srd"]
+    good = opt.confirm(nodes[2], arriving(nodes, [udp()], now_ms())[0])
+    skipped = opt.confirm(nodes[2], opt.source(nodes[0], [udp()] * 2, now_ms=now_ms())[1])
+    assert at_the_source(engine, tmp_path, [good, skipped]) == (1, {"bad proof": 1})
+
+
+@pytest.mark.parametrize("field", [2, 3, 7, 16])
+def test_origin_fields_of_any_width_agree_with_the_reference(engine, field, tmp_path):
+    keygen("--out", tmp_path, "--scheme", "opt-origin", "--path", "s r d")
+    r, d = (keys.load(tmp_path / f"{node}.keys") for node in "rd")
+    sent, _ = pipe(engine, tmp_path, f"FILE s.keys, FIELD {field}", "OPTSource(s)", [udp()] * 2)
+    assert len(sent[0]) - len(udp()) == (48 + 2 * field + 7) // 8 * 8
+    now, last = int.from_bytes(sent[0][60:64], "big"), 68 + field - 1
+    sent[1] = sent[1][:last] + bytes([sent[1][last] ^ 1]) + sent[1][last + 1 :]
+    ours, _ = pipe(
+        engine, tmp_path, f"FILE r.keys, FIELD {field}", "OPTVerify(r, MAX_AGE 60s)", sent
+    )
+    assert ours == opt.router(r, sent, previous="s", now_ms=now, field=field)
+    assert opt.destination(d, ours, previous="r", now_ms=now, field=field) == [udp()]
+
+
+def test_a_retroactive_destination_holds_no_key_of_a_router(tmp_path):
+    keygen("--out", tmp_path, "--scheme", "opt-retroactive", "--path", "s r d")
+    assert {kind for kind, *_ in keys.load(tmp_path / "d.keys").held} == {
+        "host",
+        "root",
+        "sign",
+        "cert",
+    }

@@ -80,7 +80,8 @@ TEST_P(EachBackend, AesAndCmacAgreeWithOpenssl) {
                 with.expand(keys[i], prepared[i]);
                 pointers[i] = &prepared[i / run];
             }
-            std::vector<std::vector<Block>> out(5, plain);
+            std::vector<std::vector<Block>> out(6, plain);
+            with.encrypt_fresh(keys.data(), out[5].data(), lanes);
             with.encrypt(pointers.data(), out[0].data(), lanes);
             with.decrypt(pointers.data(), out[1].data(), lanes);
             with.cmac(pointers.data(), messages, out[2].data(), lanes);

@@ -108,11 +108,12 @@ class Driver : public Context {
 
 class Network {
   public:
-    Network(const std::string& scheme, const std::vector<std::string>& paths, Tuning tuning = {})
+    Network(const std::string& scheme, const std::vector<std::string>& paths, Tuning tuning = {},
+            bool in_band = false)
         : _tuning(tuning) {
         Own<Authority> authority(new Authority);
         const u64 seed = 1;
-        authority->bits() = tuning.bits;
+        authority->bits() = tuning.bits, authority->in_band() = in_band;
         Text why;
         for (const std::string& path : paths)
             check(authority->topology().add_path(path.c_str(), {}, true, why), why);
@@ -134,6 +135,10 @@ class Network {
         check(bool(made), why);
         made->upkeep(Driver::start);
         return made;
+    }
+
+    NodeState& state_of(const std::string& node) {
+        return _states[keyring->topology().id_of(node.c_str())];
     }
 
     Own<Keyring> keyring;

@@ -24,6 +24,7 @@ which --rotate needs and no node may see. It overwrites nothing, except with --r
   --duplex                   add the reverse of each path
   --address "NODE PREFIX..." a node's IPv4 and IPv6 prefixes; may be repeated
   --agent NODE               MASK: the agent of the sources just before it; may be repeated
+  --drkey                    OPT: hosts get long-term keys only, for DRKeySource
   --bits N                   as PathInfo's BITS, for atomos-paper and swiftparade-paper
   --seed N                   make the keys of PathInfo(SEED N); for experiments only
   --rotate DIR               replace the files in DIR with those of the next epoch
@@ -36,7 +37,7 @@ const char* const authority_file = "authority.secret";
 struct Request {
     std::string out, rotate, scheme = schemes()[0]->name;
     std::vector<std::string> paths, addresses, agents;
-    bool duplex = false;
+    bool duplex = false, in_band = false;
     std::optional<u64> seed;
     u32 bits = 0;
     int options = 0;
@@ -62,11 +63,19 @@ Number parse_number(std::string_view text) {
 
 // Nothing, if the command line asked only for something to be printed.
 std::optional<Request> parse_request(int argc, char** argv) {
-    const option options[] = {
-        {"out", 1, nullptr, 'o'},    {"path", 1, nullptr, 'p'},         {"scheme", 1, nullptr, 's'},
-        {"duplex", 0, nullptr, 'd'}, {"address", 1, nullptr, 'a'},      {"seed", 1, nullptr, 'e'},
-        {"rotate", 1, nullptr, 'r'}, {"list-schemes", 0, nullptr, 'l'}, {"agent", 1, nullptr, 'g'},
-        {"bits", 1, nullptr, 'b'},   {"help", 0, nullptr, 'h'},         {}};
+    const option options[] = {{"out", 1, nullptr, 'o'},
+                              {"path", 1, nullptr, 'p'},
+                              {"scheme", 1, nullptr, 's'},
+                              {"duplex", 0, nullptr, 'd'},
+                              {"address", 1, nullptr, 'a'},
+                              {"seed", 1, nullptr, 'e'},
+                              {"rotate", 1, nullptr, 'r'},
+                              {"list-schemes", 0, nullptr, 'l'},
+                              {"agent", 1, nullptr, 'g'},
+                              {"bits", 1, nullptr, 'b'},
+                              {"drkey", 0, nullptr, 'k'},
+                              {"help", 0, nullptr, 'h'},
+                              {}};
     Request request;
     for (int letter = 0; (letter = getopt_long(argc, argv, ":h", options, nullptr)) != -1;
          ++request.options) {
@@ -82,6 +91,9 @@ std::optional<Request> parse_request(int argc, char** argv) {
             break;
         case 'd':
             request.duplex = true;
+            break;
+        case 'k':
+            request.in_band = true;
             break;
         case 'a':
             request.addresses.emplace_back(optarg);
@@ -127,6 +139,7 @@ void create_network(const Request& request, Authority& authority) {
     const Scheme* const scheme = find_scheme(request.scheme.c_str(), why);
     check(scheme, why);
     authority.bits() = request.bits;
+    authority.in_band() = request.in_band;
     Topology& topology = authority.topology();
     for (const std::string& path : request.paths)
         check(topology.add_path(path.c_str(), {}, true, why), why);

@@ -61,7 +61,7 @@ bool Driver::keep_running() {
     for (; _stop_requests > 0 || interrupted; --_stop_requests)
         if (!on_stop || !on_stop())
             return false;
-    return true;
+    return !next_config;
 }
 
 void Driver::run() {

@@ -1,7 +1,7 @@
 // The main loop, and the rules for leaving it.
 #pragma once
-#include <click/vector.hh>
-#include <functional>
+#include <click/element.hh>
+#include <optional>
 
 namespace miniclick {
 
@@ -23,6 +23,9 @@ class Driver {
     /// A manager's way to take over each request to stop. It says whether the driver should go on.
     std::function<bool()> on_stop;
 
+    /// Makes run() return, for a hot swap.
+    std::optional<String> next_config;
+
   private:
     bool keep_running();
 
@@ -31,5 +34,7 @@ class Driver {
 };
 
 inline Driver driver;
+/// It can be written only with -R.
+inline Handler hotconfig;
 
 } // namespace miniclick

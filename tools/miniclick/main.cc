@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <getopt.h>
+#include <memory>
+#include <utility>
 
 using namespace miniclick;
 
@@ -18,6 +20,7 @@ Runs a Click configuration with the pathval elements built in.
   -f, --file FILE          read the configuration from FILE (default: standard input)
   -e, --expression CONFIG  take the configuration from the command line
   -h, --handler ELEMENT.H  print a read handler after the run; may be repeated
+  -R, --allow-reconfigure  provide the 'hotconfig' handler, for hot swaps
   -q, --quit               initialize the configuration but do not run it
       --help               print this text
   -v, --version            print the program's name
@@ -28,7 +31,7 @@ struct Options {
     std::optional<String> file, expression;
     Variables variables;
     Vector<String> handlers;
-    bool quit = false;
+    bool quit = false, reconfigurable = false;
     /// What to print instead of running anything.
     const char* reply = nullptr;
 };
@@ -42,12 +45,13 @@ Options parse_options(int argc, char** argv) {
                                    {"expression", required_argument, nullptr, 'e'},
                                    {"handler", required_argument, nullptr, 'h'},
                                    {"quit", no_argument, nullptr, 'q'},
+                                   {"allow-reconfigure", no_argument, nullptr, 'R'},
                                    {"help", no_argument, nullptr, 'H'},
                                    {"version", no_argument, nullptr, 'v'},
                                    {}};
     constexpr int operand = 1;
     Options options;
-    for (int letter; (letter = getopt_long(argc, argv, "-:f:e:h:qv", names, nullptr)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "-:f:e:h:qRv", names, nullptr)) != -1;) {
         String value = optarg ? optarg : "";
         const char* name_end = std::find_if_not(value.begin(), value.end(), is_word);
         if (letter == operand && *name_end == '=' && name_end != value.begin()) {
@@ -58,8 +62,8 @@ Options parse_options(int argc, char** argv) {
             (letter == 'e' ? options.expression : options.file) = value;
         } else if (letter == 'h') {
             options.handlers.push_back(value);
-        } else if (letter == 'q') {
-            options.quit = true;
+        } else if (letter == 'q' || letter == 'R') {
+            (letter == 'q' ? options.quit : options.reconfigurable) = true;
         } else if (letter == 'H' || letter == 'v') {
             options.reply = letter == 'H' ? usage : "miniclick (pathval)\n";
         } else {
@@ -109,19 +113,43 @@ bool print_handler(const Router& router, const String& path, bool labelled) {
     return true;
 }
 
+/// Returns whether a hot swap was asked for. If the new configuration fails, the old one stays.
+bool hot_swap(std::unique_ptr<Router>& router, const Options& options) {
+    const std::optional<String> text = std::exchange(driver.next_config, {});
+    if (!text)
+        return false;
+    const Driver old_driver = std::exchange(driver, {});
+    auto next = std::make_unique<Router>();
+    try {
+        if (!next->initialize(read_graph(*text, "config", options.variables), router.get()))
+            throw std::runtime_error("Router could not be initialized!");
+        router = std::move(next);
+    } catch (const std::runtime_error& error) {
+        click_chatter("%s", error.what());
+        driver = old_driver;
+    }
+    return true;
+}
+
 bool run(const Options& options) {
     if (options.reply)
         return fputs(options.reply, stdout) >= 0;
-    Router router;
-    if (!router.initialize(load(options)))
+    if (options.reconfigurable)
+        hotconfig.write = [](const String& text, ErrorHandler*) {
+            return driver.next_config = text, 0;
+        };
+    auto router = std::make_unique<Router>();
+    if (!router->initialize(load(options)))
         throw std::runtime_error("Router could not be initialized!");
-    if (!options.quit && router.nelements() == 0)
+    if (!options.quit && router->nelements() == 0)
         click_chatter("warning: configuration has no elements, exiting");
     else if (!options.quit)
-        driver.run();
+        do
+            driver.run();
+        while (hot_swap(router, options));
     bool ok = true;
     for (const String& path : options.handlers)
-        ok &= print_handler(router, path, options.handlers.size() > 1);
+        ok &= print_handler(*router, path, options.handlers.size() > 1);
     return ok;
 }
 

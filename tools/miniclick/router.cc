@@ -2,6 +2,7 @@
 #include <click/router.hh>
 #include <click/confparse.hh>
 #include <click/error.hh>
+#include "driver.hh"
 #include "graph.hh"
 #include <algorithm>
 #include <climits>
@@ -74,7 +75,12 @@ Router::~Router() {
         delete element;
 }
 
-bool Router::initialize(const Graph& graph) {
+Element* Element::hotswap_element() const {
+    return _router->hotswap_router()->find(_name);
+}
+
+bool Router::initialize(const Graph& graph, Router* old) {
+    _old = old;
     for (const Graph::Node& node : graph.elements) {
         Element* element = find_class(node.class_name)();
         element->_router = this;
@@ -91,11 +97,16 @@ bool Router::initialize(const Graph& graph) {
 
     for (Element* element : _elements)
         element->add_handlers();
-    return std::all_of(_configure_order.begin(), _configure_order.end(), [&](int index) {
-        Element* element = _elements[index];
-        return attempt(element, "initializing",
-                       [&](auto* errh) { return element->initialize(errh); });
-    });
+    for (int index : _configure_order)
+        if (Element* element = _elements[index]; !attempt(
+                element, "initializing", [&](auto* errh) { return element->initialize(errh); }))
+            return false;
+    ErrorHandler errh;
+    for (int index : _configure_order)
+        if (Element* earlier = old ? _elements[index]->hotswap_element() : nullptr)
+            _elements[index]->take_state(earlier, &errh);
+    _old = nullptr;
+    return true;
 }
 
 bool Router::connect(const Graph& graph) {
@@ -154,6 +165,8 @@ Element* Router::find(const String& name, const Element* context) const {
 }
 
 const Handler* Router::find_handler(const String& path, bool writing, const Element* caller) const {
+    if (path == "hotconfig" && writing && hotconfig.write)
+        return &hotconfig;
     int dot = path.find_left('.');
     Element* element = dot < 0 ? nullptr : find(path.substring(0, dot), caller);
     if (element) {

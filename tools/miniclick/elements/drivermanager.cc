@@ -43,7 +43,7 @@ class DriverManager : public Standard {
     void compile(const String& instruction, ErrorHandler* errh) {
         String text = instruction, verb = cp_shift_spacevec(text);
         uint32_t amount = 1;
-        bool known = verb == "write" || verb == "stop" ||
+        bool known = verb == "write" || verb == "writeq" || verb == "stop" ||
                      ((verb == "print" || verb == "printn") && text[0] != '>') ||
                      (verb == "pause" && (!text || IntArg::parse(text, amount))) ||
                      (verb == "wait" && SecondsArg(6).parse(text, amount));
@@ -72,8 +72,8 @@ class DriverManager : public Standard {
             const auto& [verb, text, amount] = _program[_next++];
             if (verb == "wait")
                 return _timer.schedule_after(Timestamp::make_usec(amount));
-            if (verb == "write")
-                write(expand(text));
+            if (verb == "write" || verb == "writeq")
+                write(verb == "write" ? expand(text) : cp_unquote(expand(text)));
             else if (verb != "pause")
                 print(text, verb == "print");
             else if (_pauses = amount; _pauses > 0)

@@ -45,11 +45,12 @@ class Element {
     virtual const char* processing() const { return AGNOSTIC; }
     virtual void* cast(const char* name) { return strcmp(name, class_name()) ? nullptr : this; }
 
-    // An element's life, in order. Nothing calls take_state, since there is no hot swapping.
+    // An element's life, in order.
     virtual int configure_phase() const { return CONFIGURE_PHASE_DEFAULT; }
     virtual int configure(Vector<String>& conf, ErrorHandler* errh);
     virtual void add_handlers() {}
     virtual int initialize(ErrorHandler*) { return 0; }
+    virtual Element* hotswap_element() const;
     virtual void take_state(Element*, ErrorHandler*) {}
     virtual void cleanup(CleanupStage) {}
 

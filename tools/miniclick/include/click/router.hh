@@ -13,7 +13,9 @@ class Router {
     ~Router();
 
     /// Makes, connects, configures and initializes the elements. False after any error.
-    bool initialize(const miniclick::Graph& graph);
+    /// In a hot swap the elements then take the state of those in `old`.
+    bool initialize(const miniclick::Graph& graph, Router* old = nullptr);
+    Router* hotswap_router() const { return _old; }
 
     int nelements() const { return _elements.size(); }
     Element* element(int index) const { return _elements[index]; }
@@ -26,6 +28,7 @@ class Router {
     bool connect(const miniclick::Graph& graph);
     bool configure(const miniclick::Graph& graph);
 
+    Router* _old = nullptr;
     Vector<Element*> _elements;
     Vector<int> _configure_order;
 };

@@ -1,0 +1,54 @@
+// Each node's step in every symmetric scheme, on the same path and packets.
+#include "bench/fixture.hh"
+
+namespace bench {
+namespace {
+
+constexpr u32 hops = 8, payload = 1000;
+
+void step(benchmark::State& state, const std::string& scheme, Duty duty) {
+    Network network(scheme, {line_of(hops)}, {/*group*/ 16});
+    const std::vector<Bytes> plain(Loop::stretch, ip_packet(payload));
+    const Own<Role> source = network.role(Duty::source, "s");
+    if (duty == Duty::source)
+        return Loop().measure(state, *source, plain, max_burst);
+
+    const PayloadPolicy policy = scheme == "icing" ? PayloadPolicy::always : PayloadPolicy::never;
+    std::vector<Own<Role>> routers;
+    for (u32 i = 1; i < hops; ++i)
+        routers.push_back(network.role(Duty::router, "r" + std::to_string(i),
+                                       i > 1 ? "r" + std::to_string(i - 1) : "s",
+                                       with_payload(policy)));
+    if (duty == Duty::router)
+        return Loop().measure(state, *routers[0], Driver().pass(*source, plain), max_burst);
+
+    const Own<Role> destination =
+        network.role(Duty::destination, "d", "r" + std::to_string(hops - 1));
+    std::vector<Bytes> arriving;
+    const auto refill = [&]() -> auto& { // a destination takes each packet only once
+        arriving = Driver().pass(*source, plain);
+        for (const Own<Role>& router : routers)
+            arriving = Driver().pass(*router, arriving);
+        return arriving;
+    };
+    Loop loop;
+    loop.measure(state, max_burst, refill, [&](Burst burst) { destination->process(burst, loop); });
+}
+
+} // namespace
+
+void add_symmetric() {
+    const std::pair<Duty, std::string> duties[] = {
+        {Duty::source, "source"}, {Duty::router, "router"}, {Duty::destination, "destination"}};
+    for (const auto& [duty, name] : duties)
+        for (const std::string scheme :
+             {"opt", "opt-extended", "opt-origin", "opt-pathtrace", "opt-retroactive", "symphony",
+              "symphony-pr", "mask", "epic", "icing"})
+            add(
+                "8 hops, 1000 bytes: " + scheme + " " + name,
+                [scheme, duty = duty](auto& state) { step(state, scheme, duty); },
+                "8 hops, 1000 bytes: opt " + name)
+                ->MinTime(0.002);
+}
+
+} // namespace bench

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/epic/epicsource.hh"
+
+EXPORT_ELEMENT(EPICSource)
+ELEMENT_MT_SAFE(EPICSource)

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/epic/epicverify.hh"
+
+EXPORT_ELEMENT(EPICVerify)
+ELEMENT_MT_SAFE(EPICVerify)

@@ -1,0 +1,28 @@
+#pragma once
+#include "elements/common/pathrouter.hh"
+CLICK_DECLS
+
+/*
+=c
+
+EPICVerify(NODE [, I<keywords>])
+
+=s ip
+
+validates and updates the EPIC header
+
+=d
+
+A PathRouter that is fixed to EPIC level 3, with the same ports, keywords and handlers.
+It derives its hop authenticator and the source's key, checks the 3-byte mark in its field, and
+replaces it. It cannot check the payload, so PAYLOAD can only be C<never>.
+
+=a PathRouter, PathInfo, EPICSource, EPICDestination
+*/
+class EPICVerify : public PathRouter {
+  public:
+    const char* class_name() const override { return "EPICVerify"; }
+    const char* family() const override { return "epic"; }
+};
+
+CLICK_ENDDECLS

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/icing/icingdestination.hh"
+
+EXPORT_ELEMENT(ICINGDestination)
+ELEMENT_MT_SAFE(ICINGDestination)

@@ -1,0 +1,5 @@
+#include <click/config.h>
+#include "elements/icing/icingverify.hh"
+
+EXPORT_ELEMENT(ICINGVerify)
+ELEMENT_MT_SAFE(ICINGVerify)

@@ -1,0 +1,56 @@
+#include "lib/epic/epic.hh"
+#include "lib/core/forwarder.hh"
+#include "lib/epic/header.hh"
+
+namespace pathval::epic {
+
+// What path construction and DRKey would give the source.
+static bool give_source_keys(const Issue& issue, const Path& path) {
+    Block* const sigmas = issue.grant("sigma", path.session, nobody, path.hops());
+    Block* const keys = issue.grant("hops", path.session, nobody, path.hops());
+    for (u32 i = 1; sigmas && keys && i <= path.hops(); ++i) {
+        const NodeId node = path.nodes[i];
+        sigmas[i - 1] = encrypt(issue.secret("hk", {}, node),
+                                authenticator_input(path.session, path.nodes[i - 1],
+                                                    i > 1 ? sigmas[i - 2].bytes : nullptr, i));
+        keys[i - 1] = encrypt(encrypt(issue.secret("sv", {}, node), source_input(path.source())),
+                              path.session);
+    }
+    return sigmas && keys;
+}
+
+static bool issue_keys(const Issue& issue) {
+    const NodeId self = issue.to.self;
+    const auto give_own = [&](Chars kind) {
+        return issue.give(kind, {}, nobody, issue.secret(kind, {}, self));
+    };
+    for (const Path& path : issue.to.topology.paths())
+        if (!(path.source() == self ? give_source_keys(issue, path)
+                                    : give_own("hk") && give_own("sv")) ||
+            !(path.has_router(self) ||
+              issue.give("host", path.session, nobody, issue.secret("host", path.session, nobody))))
+            return false;
+    return true;
+}
+
+static Own<Role> make(const Setup& setup) {
+    switch (setup.duty) {
+    case Duty::source:
+        return make_source(setup);
+    case Duty::destination:
+        return make_destination(setup);
+    case Duty::forwarder:
+        return make_role<Forwarder>(setup);
+    default:
+        return make_router(setup);
+    }
+}
+
+static u32 next_mark(const Datagram& packet) {
+    return sizeof(Header) + larger(prefix_of(packet).hop(), 1U) * sizeof(HopField) -
+           HopField::mark_size;
+}
+
+const Scheme scheme = {"epic", "epic", 15, {issue_keys}, make, next_mark};
+
+} // namespace pathval::epic

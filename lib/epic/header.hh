@@ -1,0 +1,111 @@
+// EPIC's header and MAC inputs: docs/wire-format.md.
+#pragma once
+#include "lib/epic/epic.hh"
+#include "lib/wire/digest.hh"
+
+namespace pathval::epic {
+
+struct HopField {
+    static constexpr u32 mark_size = 3;
+
+    u8 segment[2];      // S_i
+    u8 mark[mark_size]; // V_i
+
+    /// The source writes the first bytes of C_i, and the router the next.
+    void set_mark(const Block& c, bool passed) {
+        copy_bytes(mark, c.bytes + passed * mark_size, mark_size);
+    }
+};
+
+/// What the destination's digest covers, beside the prefix.
+struct Origin {
+    SessionId session;
+    Be32 timestamp;
+    Be32 source;
+};
+
+struct Header {
+    Prefix prefix;
+    Origin origin;
+    Block v_sd;
+    // The hop fields follow.
+
+    static constexpr u32 size_for(u32 hops) {
+        return round_up(sizeof(Header) + hops * sizeof(HopField), 8);
+    }
+    HopField& field(u32 hop) { return reinterpret_cast<HopField*>(this + 1)[hop - 1]; }
+};
+
+inline Header& header_of(const Datagram& packet) {
+    return overlay<Header>(packet.header());
+}
+
+/// sigma_i = AES(HK_i, this). `before` is the last hop's segment identifier, or null at hop 1.
+inline Block authenticator_input(const SessionId& session, NodeId previous, const u8* before,
+                                 u32 hop) {
+    Block input = session;
+    overlay<Be32>(input.bytes + 8) = previous;
+    input.bytes[12] = before ? before[0] : 0, input.bytes[13] = before ? before[1] : 0;
+    input.bytes[14] = u8(hop), input.bytes[15] = 0;
+    return input;
+}
+
+/// The first of DRKey's two steps is AES(SV_i, this).
+inline Block source_input(NodeId source) {
+    Block input{};
+    overlay<Be32>(input.bytes) = source;
+    return input;
+}
+
+/// C_i = MAC(K_i, this)
+struct MarkInput {
+    Block sigma;
+    Prefix prefix; // with hop i
+    Be32 timestamp;
+    Be32 source;
+
+    void set(const Header& h) {
+        prefix = h.prefix, timestamp = h.origin.timestamp, source = h.origin.source;
+    }
+};
+
+/// V_SD for a burst. It belongs in scratch space.
+class EndToEnd {
+  public:
+    void clear() { _digests.clear(), _size = 0; }
+    void add(const Datagram& packet, const AesKey& key) {
+        Header& header = header_of(packet);
+        const u32 size = header.prefix.size() - sizeof header;
+        _digests.add(packet, header.origin);
+        _keys[_size] = &key, _lengths[_size] = sizeof(Block) + size;
+        copy_bytes(_inputs[_size++].fields, &header.field(1), size);
+    }
+    /// The copy of a packet's hop fields that V_SD will cover.
+    HopField* fields(u32 lane) { return reinterpret_cast<HopField*>(_inputs[lane].fields); }
+
+    void compute(Hash hash) {
+        _digests.compute(hash);
+        for (u32 lane = 0; lane < _size; ++lane)
+            _inputs[lane].digest = _digests[lane].head;
+        for_each_run(_lengths, _size, [&](u32 first, u32 count) {
+            crypto().cmac(_keys + first, Messages::of(_inputs + first, _lengths[first]),
+                          _tags + first, count);
+        });
+    }
+    const Block& operator[](u32 lane) const { return _tags[lane]; }
+
+  private:
+    struct Input {
+        Block digest;
+        u8 fields[Header::size_for(max_hops) - sizeof(Header)];
+    };
+
+    u32 _size;
+    Digests _digests;
+    const AesKey* _keys[max_burst];
+    u32 _lengths[max_burst];
+    Input _inputs[max_burst];
+    Block _tags[max_burst];
+};
+
+} // namespace pathval::epic

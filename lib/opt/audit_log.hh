@@ -1,0 +1,69 @@
+// Section 5.2.1: what a destination keeps of one session's packets until it has the routers' keys.
+#pragma once
+#include "lib/opt/header.hh"
+
+namespace pathval::opt {
+
+class AuditLog : public Shared {
+  public:
+    enum class Finding : u8 { unchecked, on_path, deviated, expired };
+
+    struct Entry {
+        TraceInput first; // DataHash and PVF_0
+        Block pvf;        // as it arrived
+        u32 epoch, sequence;
+        Finding finding;
+    };
+
+    /// What an audit has found, in all the logs of a node.
+    struct Totals {
+        u64 entries[4] = {}; // by Finding
+        u64 forgotten = 0;   // overwritten before an audit
+    };
+
+    /// Whom to ask for which keys.
+    struct Need {
+        u32 epoch;
+        Address own, source;
+    };
+
+    /// Null when memory runs out.
+    static AuditLog* of(const Setup& setup, const Path& path) {
+        return setup.state.shared<AuditLog>({"log", 0, path.session});
+    }
+
+    /// Only the first call has an effect.
+    [[nodiscard]] bool allocate(u32 capacity);
+    /// Overwrites the oldest entry if the log is full.
+    void record(const Entry& entry, const Datagram& packet);
+
+    /// Starts an audit. It checks what it has the keys for, and needs() the rest.
+    void audit();
+    bool needs(Epochs epochs, Need& need);
+    /// Takes K_1 to K_(n-1), and checks that epoch's entries. False when memory runs out.
+    [[nodiscard]] bool reveal(u32 epoch, Span<const Block> keys);
+
+    /// Writes a line for each run of packets that deviated from the path of this name.
+    void report(const Text& path, Totals& totals, Text& out);
+    void reset();
+
+  private:
+    struct Revealed {
+        u32 epoch;
+        bool known;
+        Array<AesKey> keys;
+    };
+
+    Entry& at(u32 age_order) { return _entries[(_oldest + age_order) % _entries.size()]; }
+    void check_revealed();
+
+    Lock _lock;
+    Array<Entry> _entries;
+    u32 _oldest = 0, _size = 0;
+    u64 _forgotten = 0;
+    bool _auditing = false;
+    Address _own{}, _source{};
+    Revealed _revealed[Epochs::slots] = {}; // by epoch, modulo their number
+};
+
+} // namespace pathval::opt

@@ -1,0 +1,38 @@
+// What a node proves itself with, and checks others by: Ed25519 keys that the trust root has certified.
+#pragma once
+#include "lib/opt/drkey/messages.hh"
+
+namespace pathval::opt::drkey {
+
+/// Every Run that it is given is of an epoch in force.
+class Credentials {
+  public:
+    [[nodiscard]] bool load(const Setup& setup);
+
+    Party party(Whom whom, const Run& run, const RsaKey& key, const Path& path) const;
+    bool vouches(const Party& party, Whom whom, const Run& run, const Path& path) const;
+
+    /// Figure 1, line 9. False if `to` is no public key.
+    [[nodiscard]] bool record(const Run& run, u32 position, Whom whom, const Block& key,
+                              const RsaNumber& to, Record& record) const;
+    /// Figure 1, line 18
+    [[nodiscard]] bool open(const Record& record, const Run& run, const Path& path,
+                            const RsaKey& with, Block& key) const;
+
+  private:
+    struct Epoch {
+        VerifyingKey root;
+        SigningKey key;
+        Certificate certificate;
+    };
+
+    const Epoch& of(const Run& run) const { return _of_epoch[run.epoch - _epochs.at(0)]; }
+    Signed sign(Label label, const Run& run, Bytes statement) const;
+    bool check(const Signed& proof, NodeId signer, Label label, const Run& run,
+               Bytes statement) const;
+
+    Epochs _epochs;
+    std::vector<Epoch> _of_epoch;
+};
+
+} // namespace pathval::opt::drkey

@@ -1,0 +1,88 @@
+// What DRKey's source and destination share: key pairs, sealed messages, gathering records, and retries.
+#pragma once
+#include "lib/opt/drkey/agent.hh"
+#include "lib/opt/negotiated.hh"
+
+#include <future>
+#include <map>
+
+namespace pathval::opt::drkey {
+
+/// Makes a node's next session key pair in the background, since one takes about 100 ms.
+class KeyPairs : public Shared {
+  public:
+    KeyPairs() : _next(start()) {}
+    /// Waits, if sessions start faster than that.
+    std::shared_ptr<const RsaKey> take();
+    /// Until the next take() has no need to.
+    void wait();
+
+  private:
+    static std::future<RsaKey> start();
+
+    std::mutex _mutex;
+    std::future<RsaKey> _next;
+};
+
+/// One of a host's paths, and what it shares with the other end.
+struct Peer {
+    Path path;
+    Secret long_term;
+    Negotiated* negotiated = nullptr;
+
+    [[nodiscard]] bool load(const Setup& setup, const Path& configured);
+
+    /// AuthEnc under the key of this label: the nonce, the text and the tag.
+    Bytes seal(Label label, const Run& run, const void* text, u32 size) const;
+    /// AuthDec, of exactly `size` bytes.
+    [[nodiscard]] bool open(Label label, const Run& run, Span<u8> sealed, void* text,
+                            u32 size) const;
+};
+
+/// The records of one run, which come in any order. A later one replaces an earlier, so that a retry
+/// mends what a forger has spoilt.
+class Records {
+  public:
+    void add(Span<const Record> records);
+    const Record* find(u32 position, Whom whom) const;
+    /// Whether it has those of positions 1 to `count`.
+    bool has(u32 count, Whom whom) const;
+    /// Opens them into keys[0] onwards, and drops those that do not verify.
+    [[nodiscard]] bool open(u32 count, Whom whom, const Credentials& credentials, const Run& run,
+                            const Path& path, const RsaKey& with, Array<Block>& keys);
+
+  private:
+    std::map<std::pair<u32, Whom>, Record> _records;
+};
+
+/// When to send a message again: after RETRY, and then twice as late each time, up to ten times that.
+class Backoff {
+  public:
+    /// Whether it is time. If so, it counts one try.
+    bool due(u64 now, u32 retry_ms) {
+        if (_wait > 0 && now - _last + clock_jitter < _wait + clock_jitter)
+            return false;
+        _last = now, _wait = _wait ? smaller<u64>(2 * _wait, u64(10) * retry_ms) : retry_ms;
+        return true;
+    }
+
+  private:
+    static constexpr u64 clock_jitter = 1000; // further back than this, the clock was stepped
+
+    u64 _last = 0, _wait = 0;
+};
+
+/// Its roles hold _mutex while they work.
+class Host : public Agent {
+  public:
+    u32 upkeep_ms() const final { return larger(_retry_ms / 8, 1U); }
+
+  protected:
+    [[nodiscard]] bool load_host(const Setup& setup, bool needs_key_pairs);
+
+    std::mutex _mutex;
+    KeyPairs* _key_pairs = nullptr;
+    u32 _retry_ms = 0;
+};
+
+} // namespace pathval::opt::drkey

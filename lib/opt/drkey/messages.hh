@@ -1,0 +1,110 @@
+// DRKey's messages (Figures 1 and 2): docs/wire-format.md.
+#pragma once
+#include "lib/crypto/public_key.hh"
+#include "lib/opt/keys.hh"
+#include "lib/wire/ip.hh"
+
+#include <vector>
+
+namespace pathval::opt::drkey {
+
+constexpr u32 code = 31; // in the prefix
+constexpr u32 least_mtu = 1280, default_mtu = 1500;
+
+using Bytes = std::vector<u8>;
+
+/// The bytes of each part, joined.
+template <class... Parts>
+Bytes join(const Parts&... parts) {
+    Bytes bytes;
+    const auto add = [&](const auto& part) {
+        if constexpr (std::is_same_v<decltype(part), const Bytes&>)
+            bytes.insert(bytes.end(), part.begin(), part.end());
+        else
+            bytes.insert(bytes.end(), bytes_of(part), bytes_of(part) + sizeof part);
+    };
+    (add(parts), ...);
+    return bytes;
+}
+inline Span<const u8> span_of(const Bytes& bytes) {
+    return {bytes.data(), u32(bytes.size())};
+}
+
+enum class Kind : u32 { request = 1, records, keys, offer, answer, ask };
+
+struct Header {
+    Prefix prefix; // the sequence number is the Kind
+    SessionId session;
+    Be64 time;
+};
+
+/// Names one run of the set-up. Every signature covers it.
+struct Run {
+    Be32 epoch;
+    SessionId session;
+    Be64 time;
+
+    bool operator==(const Run& other) const { return same_bytes(this, &other, sizeof other); }
+};
+
+struct Certificate {
+    VerifyingKey key;
+    Signature signature;
+};
+
+struct Signed {
+    Certificate certificate;
+    Signature signature;
+};
+
+/// A host's public key for one session.
+struct Party {
+    RsaNumber key;
+    Signed proof;
+};
+
+enum Whom : u8 { for_source, for_destination };
+
+/// EncKEY and SignKEY of the node at `position`.
+struct Record {
+    u8 position;
+    Whom whom;
+    RsaNumber key;
+    Signed proof;
+};
+
+constexpr u32 seal_overhead = Sealed::nonce_size + sizeof(Block);
+
+/// A message's parts, where they lie in its packet. Those that its kind lacks are empty.
+struct Message {
+    Kind kind;
+    Run run;
+    Path path;
+    const Party *source = nullptr, *destination = nullptr;
+    Span<u8> sealed;
+    Span<const Record> records;
+};
+
+/// The addresses that a node sends from and to.
+struct Route {
+    Address own, peer;
+};
+
+Bytes encode(const Path& path);
+/// SessionID = H(PK || PATH || T)
+SessionId session_id(const RsaNumber& key, const Path& path, u64 time);
+
+/// Whether a packet is DRKey's, and if so parses its IP header. It marks any control message as one.
+bool is_message(Datagram& packet);
+/// The kind of a packet that is_message().
+inline Kind kind_of(const Datagram& packet) {
+    return Kind(u32(prefix_of(packet).sequence));
+}
+/// Finds the parts of a packet that is_message(), all but its epoch, or rejects it.
+bool parse(Datagram& packet, bool extended, Message& message);
+
+/// Sends one message.
+void send(Kind kind, const Run& run, const Route& route, const Bytes& body, u16 output,
+          Context& context);
+
+} // namespace pathval::opt::drkey

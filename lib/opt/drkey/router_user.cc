@@ -1,0 +1,72 @@
+// DRKey's router. It reveals its key of a session to that session's hosts, and remembers nothing.
+#include "lib/opt/drkey/agent.hh"
+#include "lib/wire/ip_options.hh"
+
+namespace pathval::opt::drkey {
+namespace {
+
+class Router : public Agent {
+  public:
+    bool load(const Setup& setup) {
+        return Agent::load(setup) && _sv.load(setup, "sv") &&
+               (!extended() || _second_sv.load(setup, "svd"));
+    }
+
+    void process(Burst burst, Context& context) override {
+        for (Datagram& packet : burst)
+            if (is_message(packet) && kind_of(packet) == Kind::request)
+                answer(packet, context);
+    }
+
+  private:
+    // Figure 1, lines 8-10; Figure 2, lines 10-13
+    void answer(Datagram& packet, Context& context) {
+        Message request;
+        const u32 hop = prefix_of(packet).hop();
+        if (!read(packet, context.now, request) ||
+            !packet.require(hop >= 1 && hop < request.path.hops() &&
+                                request.path.nodes[hop] == _self,
+                            Verdict::wrong_hop) ||
+            !authenticate(packet, request, context.now))
+            return;
+        const Run& run = request.run;
+        Bytes records;
+        const auto reveal = [&](Whom whom, const Secret& secret, const SessionId& session,
+                                const Party& to) {
+            Block key = session_key(secret.in(run), session);
+            Record record;
+            packet.require(_credentials.record(run, hop, whom, key, to.key, record),
+                           Verdict::bad_proof);
+            records = join(records, record);
+            wipe(&key, sizeof key);
+        };
+        reveal(for_source, _sv, run.session, *request.source);
+        if (const Party* const to = request.destination)
+            reveal(for_destination, _second_sv, session_id(to->key, request.path, run.time), *to);
+        if (packet.ok() && add(records, run, packet, context))
+            prefix_of(packet).set_hop(hop + 1);
+    }
+
+    // Records that do not fit travel alone, so that no router has to put fragments together.
+    bool add(const Bytes& records, const Run& run, Datagram& packet, Context& context) const {
+        const bool fit = packet.length + records.size() <= _mtu;
+        if (!context.reserve(packet, fit ? records.size() : 0))
+            return false;
+        if (fit)
+            std::copy(records.begin(), records.end(), lengthen(packet, records.size()));
+        else
+            send(Kind::records, run, {source_address(packet), final_destination(packet)}, records,
+                 accepted_output, context);
+        return true;
+    }
+
+    Secret _sv, _second_sv;
+};
+
+} // namespace
+
+Own<Role> make_router(const Setup& setup) {
+    return make_role<Router>(setup);
+}
+
+} // namespace pathval::opt::drkey

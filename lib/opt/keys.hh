@@ -1,0 +1,32 @@
+// Who holds which of OPT's keys, and how one derives from another.
+#pragma once
+#include "lib/opt/opt.hh"
+
+namespace pathval::opt {
+
+/// Tells apart the uses of one key. Its letters are padded with zeros.
+struct Label {
+    char text[8];
+};
+
+/// Figure 1, line 8: K_i = F(SV_i, SessionID)
+inline Block session_key(const Block& secret, const SessionId& session) {
+    return encrypt(secret, session);
+}
+
+/// Figure 1, line 5: a key for one use in one session, from the hosts' long-term key.
+Block host_key(const Block& long_term, Label label, const Path& path, const SessionId& session);
+
+/// SessionID_D of a session that DRKey did not make.
+inline SessionId second_id_of(const SessionId& session) {
+    return sha256(&session, sizeof session).head;
+}
+
+/// The end of a path that is not this node.
+inline NodeId peer_of(const Path& path, NodeId self) {
+    return path.source() == self ? path.destination() : path.source();
+}
+
+bool issue_keys(const Issue& issue, Variant variant);
+
+} // namespace pathval::opt
