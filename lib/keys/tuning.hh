@@ -11,9 +11,9 @@ enum class Mac : u8 { aes, siphash, two_em };
 struct Tuning {
     u32 group = 0; // 0 for the scheme's default
     u32 bits = 0;
-    u32 field = 16; // bytes in each of OriginValidation's fields
     Mac mac = Mac::aes;
     Hash hash = Hash::sha256;
+    u32 field = 16; // bytes in each of OriginValidation's fields
 
     u32 slot_ms = 60000;      // how long a MASK router's dynamic key lasts
     u32 epoch_packets = 4096; // a MASK epoch has from this many packets to twice as many

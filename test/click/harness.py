@@ -76,7 +76,7 @@ def swapped(
     script = ", ".join([*later, "write net.flush", *counters.print_handlers(wanted), "stop"])
     config = f"""require(package "pathval"); {after} DriverManager({script});"""
     quoted = config.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ")
-    swap = [f'writeq "hotconfig {quoted}"', "wait 60s"]
+    swap = [f'writeq hotconfig "{quoted}"', "wait 5s"]
     return run(engine, before, steps=[*steps, *swap], arguments=["-R"], **options)
 
 

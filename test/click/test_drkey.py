@@ -45,7 +45,8 @@ ELEMENTS = "s_keys s r1 d_keys d"
 
 @pytest.mark.parametrize("scheme", [*FIGURES, "opt-origin", "opt-pathtrace"])
 def test_data_waits_for_its_keys_and_is_then_confirmed(engine, scheme):
-    graph = f"{network(scheme, back='PathTamper(delay, TIMEOUT 20ms)', source='RETRY 5s')} {traffic(100)} -> s_keys;"
+    graph = network(scheme, back="PathTamper(delay, TIMEOUT 20ms)", source="RETRY 5s")
+    graph += f"{traffic(100)} -> s_keys;"
     steps = ["pause", 'print "@@waiting"', "print s_keys.held", "wait 700ms"]
     readings = run(
         engine, graph, ELEMENTS, steps=steps, handlers=["s.control_count", "s_keys.sessions"]
@@ -87,7 +88,8 @@ def test_lost_and_altered_messages_are_retried(engine, scheme, lossy):
 @pytest.mark.parametrize("ip", [V4, V6], ids=["ipv4", "ipv6"])
 def test_ten_hops_fit_the_smallest_mtu(engine, scheme, ip, tmp_path):
     write_capture(tmp_path / "in.pcap", [udp(ip)] * 5)
-    graph = f"""{network(scheme, 9, there="Tee", back="Tee", mtu="MTU 1280")} FromDump(in.pcap, STOP true) -> s_keys;
+    graph = f"""{network(scheme, 9, there="Tee", back="Tee", mtu="MTU 1280")}
+        FromDump(in.pcap, STOP true) -> s_keys;
         there[1] -> seen :: {dump("seen")}; back[1] -> seen;"""
     assert run(engine, graph, "d", cwd=tmp_path)["d.count"] == 5
     sizes = [len(packet) for packet in read_capture(tmp_path / "seen.pcap")]

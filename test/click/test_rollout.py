@@ -103,7 +103,7 @@ def test_a_hot_swap_that_fails_leaves_the_old_configuration_running(engine):
         -> r :: PathRouter(r1) -> Discard;"""
     steps = [
         "pause",
-        'writeq "hotconfig net :: PathInfo(PATH s d); PathRouter(nobody);"',
+        'writeq hotconfig "net :: PathInfo(PATH s d); PathRouter(nobody);"',
         "wait 50ms",
         "write src.reset",
         "pause",

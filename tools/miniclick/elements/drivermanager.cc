@@ -73,7 +73,7 @@ class DriverManager : public Standard {
             if (verb == "wait")
                 return _timer.schedule_after(Timestamp::make_usec(amount));
             if (verb == "write" || verb == "writeq")
-                write(verb == "write" ? expand(text) : cp_unquote(expand(text)));
+                write(expand(text), verb == "writeq");
             else if (verb != "pause")
                 print(text, verb == "print");
             else if (_pauses = amount; _pauses > 0)
@@ -93,10 +93,10 @@ class DriverManager : public Standard {
         return handler ? std::optional(handler->read()) : std::nullopt;
     }
 
-    void write(String text) const {
+    void write(String text, bool quoted) const {
         ErrorHandler errh("While calling '" + text + "':");
         if (const Handler* handler = router()->find_handler(cp_shift_spacevec(text), true, this))
-            handler->write(text, &errh);
+            handler->write(quoted ? cp_unquote(text) : text, &errh);
     }
 
     void print(const String& text, bool whole_line) const {
