@@ -66,7 +66,7 @@ void RoleElement::Pause::release() const {
         worker->lock.release();
 }
 
-// Packets leave only after the locks are released: a reply may come back in before emit() returns.
+// Packets leave only after the locks are released: a reply may come back in before a push returns.
 template <class Step>
 inline void RoleElement::drive(bool alone, const Step& step) {
     const int ports = noutputs();
@@ -92,20 +92,6 @@ inline void RoleElement::drive(bool alone, const Step& step) {
     for (int port = 0; port < ports; ++port)
         if (outputs[port].count)
             emit(port, outputs[port]);
-}
-
-inline void RoleElement::emit(int port, const Departures& packets) {
-#if HAVE_BATCH
-    if (in_batch_mode == BATCH_MODE_YES)
-        return output(port).push_batch(
-            PacketBatch::make_from_simple_list(packets.head, packets.tail, packets.count));
-#endif
-    for (Packet* next = packets.head; next;) {
-        Packet* const packet = next;
-        next = packet->next();
-        packet->set_next(nullptr);
-        output(port).push(packet);
-    }
 }
 
 void RoleElement::push(int input, Packet* packet) {

@@ -4,7 +4,7 @@
 #include "elements/common/worker.hh"
 CLICK_DECLS
 
-class RoleElement : public EngineElement {
+class RoleElement : public ListElement {
   public:
     RoleElement() : _timer(this), _upkeep_timer(this) {}
 
@@ -70,7 +70,6 @@ class RoleElement : public EngineElement {
   private:
     template <class Step>
     void drive(bool alone, const Step& step);
-    void emit(int port, const Departures& packets);
     void after_new_keys();
     void finish_retired(Worker& worker);
     void start_ticking();

@@ -1,24 +1,8 @@
 // One thread's side of an element: it lends Click's packets to a role, and sorts and counts them after.
 #pragma once
-#include "elements/common/engine.hh"
+#include "elements/common/departures.hh"
 #include "lib/core/role.hh"
 CLICK_DECLS
-
-/// Packets bound for one output, linked through next().
-struct Departures {
-    Packet* head;
-    Packet* tail;
-    unsigned count;
-
-    void append(Packet* packet) {
-        packet->set_next(nullptr);
-        if (count++)
-            tail->set_next(packet);
-        else
-            head = packet;
-        tail = packet;
-    }
-};
 
 struct Counters {
     pv::u64 data[pv::verdict_count];

@@ -1,0 +1,62 @@
+#pragma once
+#include "elements/common/engine.hh"
+CLICK_DECLS
+
+/// Packets bound for one output, linked through next().
+struct Departures {
+    Packet* head;
+    Packet* tail;
+    unsigned count;
+
+    void append(const Departures& more) {
+        if (count)
+            tail->set_next(more.head);
+        else
+            head = more.head;
+        tail = more.tail, count += more.count;
+    }
+    void append(Packet* packet) {
+        packet->set_next(nullptr);
+        append({packet, packet, 1});
+    }
+
+    /// Removes the first `some`, which is from 1 to `count`.
+    Departures take(unsigned some) {
+        Departures first{head, head, some};
+        for (unsigned i = 1; i < some; ++i)
+            first.tail = first.tail->next();
+        head = first.tail->next(), count -= some;
+        first.tail->set_next(nullptr);
+        return first;
+    }
+
+    /// A visit may give the packet away.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+        Packet* next = head;
+        for (unsigned left = count; left > 0; --left) {
+            Packet* const packet = next;
+            next = packet->next();
+            visit(packet);
+        }
+    }
+};
+
+/// An element that sends packets a list at a time: as a batch, where the engine has those.
+class ListElement : public EngineElement {
+  protected:
+    /// The list must not be empty.
+    void emit(int port, const Departures& packets) {
+#if HAVE_BATCH
+        if (in_batch_mode == BATCH_MODE_YES)
+            return output(port).push_batch(
+                PacketBatch::make_from_simple_list(packets.head, packets.tail, packets.count));
+#endif
+        packets.for_each([&](Packet* packet) {
+            packet->set_next(nullptr);
+            output(port).push(packet);
+        });
+    }
+};
+
+CLICK_ENDDECLS

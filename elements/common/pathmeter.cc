@@ -1,0 +1,112 @@
+#include <click/config.h>
+#include "elements/common/pathmeter.hh"
+#include <click/args.hh>
+CLICK_DECLS
+
+int PathMeter::configure(Vector<String>& conf, ErrorHandler* errh) {
+    constexpr pv::u32 longest_stretch = 1 << 20;
+    if (Args(conf, this, errh)
+            .read("STRETCH", _stretch)
+            .read("BURST", _burst)
+            .read("SHA256", _hashed_bytes)
+            .complete() < 0)
+        return -1;
+    if (_stretch < 1 || _stretch > longest_stretch || _burst < 1)
+        return errh->error("STRETCH must be from 1 to %u, and BURST above 0", longest_stretch);
+    return _stages.extend(ninputs()) ? 0 : errh->error("out of memory");
+}
+
+void PathMeter::cleanup(CleanupStage) {
+    for (Stage& stage : _stages)
+        stage.waiting.for_each([](Packet* packet) { packet->kill(); });
+}
+
+void PathMeter::push(int input, Packet* packet) {
+    _stages[input].waiting.append(packet);
+    if (input == 0)
+        run_stages();
+}
+
+#if HAVE_BATCH
+void PathMeter::push_batch(int input, PacketBatch* batch) {
+    _stages[input].waiting.append({batch->first(), batch->tail(), batch->count()});
+    if (input == 0)
+        run_stages();
+}
+#endif
+
+void PathMeter::run_stages() {
+    if (_running || _stages[0].waiting.count < _stretch)
+        return;
+    _running = true;
+    if (_hashed_bytes)
+        time_hashing(_stages.back());
+    for (int port = 0; port < noutputs(); ++port)
+        run_stage(port);
+    _running = false;
+}
+
+void PathMeter::run_stage(int port) {
+    Stage& stage = _stages[port];
+    const pv::u32 packets = port == 0 ? _stretch : stage.waiting.count;
+    _bursts.truncate(0);
+    for (pv::u32 left = packets; left > 0 && _bursts.extend(1); left -= _bursts.back().count)
+        _bursts.back() = stage.waiting.take(pv::smaller(left, _burst));
+    const Timestamp start = Timestamp::now_steady();
+    for (const Departures& burst : _bursts)
+        emit(port, burst);
+    if (port + 1 < noutputs() && packets > 0)
+        stage.record(start, packets);
+    stage.sent += packets;
+}
+
+void PathMeter::time_hashing(Stage& stage) const {
+    const pv::Backend& openssl = pv::backends()[0];
+    const Timestamp start = Timestamp::now_steady();
+    _stages[0].waiting.for_each([&](Packet* packet) {
+        const pv::HashJob job{packet->data(), packet->data(),
+                              pv::smaller(_hashed_bytes, packet->length()), 0};
+        pv::Digest digest;
+        openssl.sha256(&job, &digest, 1);
+    });
+    stage.record(start, _stages[0].waiting.count);
+}
+
+void PathMeter::Stage::record(const Timestamp& start, pv::u32 packets) {
+    const Timestamp time = Timestamp::now_steady() - start;
+    picoseconds[stretches++ % kept] =
+        (pv::u64(time.sec()) * 1000000000 + time.nsec()) * 1000 / packets;
+}
+
+pv::u64 PathMeter::Stage::median() const {
+    const pv::u32 count = pv::u32(pv::smaller<pv::u64>(stretches, kept));
+    pv::u64 median = 0; // the largest that has no more than half the others below it
+    for (pv::u32 i = 0; i < count; ++i) {
+        pv::u32 below = 0;
+        for (pv::u32 k = 0; k < count; ++k)
+            below += picoseconds[k] < picoseconds[i];
+        if (below <= count / 2)
+            median = pv::larger(median, picoseconds[i]);
+    }
+    return median;
+}
+
+String PathMeter::results() const {
+    pv::Text text;
+    for (pv::u32 i = 0; i + 1 < _stages.size(); ++i)
+        text << _stages[i].sent << "\t" << _stages[i + 1].sent << "\t" << _stages[i].median()
+             << "\n";
+    if (_hashed_bytes)
+        text << _stages[0].sent << "\t" << _stages[0].sent << "\t" << _stages.back().median()
+             << "\n";
+    return string_of(text.chars());
+}
+
+void PathMeter::add_handlers() {
+    add_read_handler(
+        "results", [](Element* e, void*) { return static_cast<PathMeter*>(e)->results(); }, 0);
+}
+
+CLICK_ENDDECLS
+EXPORT_ELEMENT(PathMeter)
+ELEMENT_REQUIRES(userlevel)
