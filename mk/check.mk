@@ -1,12 +1,6 @@
 # Tests, linters, benchmarks and the demo.
 
-PYTHON := $(B)/venv/bin/python
 IN_SOURCES := cd $(srcdir) && PATHVAL_BUILD=$(B) PYTHONPATH=tools
-
-$(B)/venv/ready: $(srcdir)/tools/requirements.txt
-	@echo '  installing the Python packages of tools/requirements.txt in $(B)/venv'
-	@python3 -m venv $(B)/venv && $(PYTHON) -m pip install -q --disable-pip-version-check -r $<
-	@touch $@
 
 $(B)/bin/unit-tests: $(call objects,$(call sources,test/unit))
 $(B)/bin/unit-tests: PROGRAM_LIBS := -lgtest_main -lgtest -pthread
@@ -19,7 +13,7 @@ check: check-unit check-freestanding check-click
 check-unit: $(B)/bin/unit-tests
 	$< --gtest_brief=1
 
-check-click: all $(B)/venv/ready
+check-click: command
 	@echo "engines: $$(cut -f1 $(B)/engines.tsv | xargs)"
 	$(IN_SOURCES) $(PYTHON) -m pytest -q -n auto $(PYTEST_FLAGS)
 
@@ -28,8 +22,18 @@ KERNEL_SOURCES := $(filter-out %_user.cc,$(LIB_SOURCES) $(ELEMENT_SOURCES))
 check-freestanding:
 	@cd $(srcdir) && CXX='$(CXX)' test/freestanding/check $(B)/obj/freestanding $(KERNEL_SOURCES)
 
-demo: all $(B)/venv/ready
+demo: command
 	@$(IN_SOURCES) $(PYTHON) -m pathval.demo
+
+# What takes too long for `check`: every scheme in a lab, and large topologies.
+check-slow: command
+	$(IN_SOURCES) $(PYTHON) -m pytest -q -m slow $(PYTEST_FLAGS)
+
+distcheck: command dist
+	$(IN_SOURCES) $(PYTHON) -m pytest -q -m dist $(PYTEST_FLAGS)
+
+bench-lab: command
+	@$(IN_SOURCES) $(PYTHON) -m pathval.lab.throughput $(BENCH_FLAGS)
 
 bench: $(B)/bin/benchmarks
 	$< $(BENCH_FLAGS)
@@ -56,4 +60,4 @@ format: $(B)/venv/ready
 	$(IN_SOURCES) $(PYTHON) -m ruff format -q
 	$(IN_SOURCES) $(PYTHON) -m ruff check -q --fix
 
-.PHONY: check check-unit check-click check-freestanding demo bench lint format
+.PHONY: check check-unit check-click check-freestanding check-slow distcheck demo bench bench-lab lint format

@@ -4,15 +4,24 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import CompletedProcess
 
 from pathval.engines import Engine
+from pathval.errors import PathvalError
 
 MARK = "@@"
 COUNTERS = ("count", "drops", "held", "drop_details")
 
 
-class EngineError(Exception):
+class EngineError(PathvalError):
     """The engine refused the configuration, or failed while running it."""
+
+
+def first_complaint(log: str) -> str:
+    """The line of an engine's log that says why it stopped."""
+    lines = (line.strip() for line in log.splitlines())
+    causes = (line for line in lines if line and not line.endswith(":") and "warning" not in line)
+    return next(causes, "it gave no reason")
 
 
 def print_handlers(handlers: Iterable[str]) -> list[str]:
@@ -60,7 +69,11 @@ def run(
     wanted = [*(f"{element}.{counter}" for element in elements for counter in COUNTERS), *handlers]
     script = ", ".join([*steps, *print_handlers(wanted), "stop"])
     config = f'require(package "pathval");\n{graph}\nDriverManager({script});'
-    result = engine.run(["-e", config, *arguments], cwd=cwd, env=env)
+    return readings_of(engine, engine.run(["-e", config, *arguments], cwd=cwd, env=env))
+
+
+def readings_of(engine: Engine, result: CompletedProcess[str]) -> Readings:
+    """What a finished engine printed by the instructions of `print_handlers`."""
     if result.returncode != 0:
         raise EngineError(result.stderr.strip() or f"{engine.name} exited with {result.returncode}")
     _, *parts = re.split(rf"^{MARK}(.*)\n", result.stdout, flags=re.MULTILINE)

@@ -1,10 +1,13 @@
 """The programs that run a configuration: Click, FastClick and miniclick."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from pathval.errors import PathvalError
 
 NAMES = ("click", "fastclick", "miniclick")
 
@@ -27,7 +30,7 @@ class Engine:
         *,
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
-        timeout: float = 120,
+        timeout: float | None = 120,
     ) -> subprocess.CompletedProcess[str]:
         """Runs the engine with `click`'s command-line arguments until it stops."""
         return subprocess.run(
@@ -44,11 +47,37 @@ class Engine:
 
 
 def build_dir() -> Path:
-    """Where `make` puts its results: $PATHVAL_BUILD, or build/ in the checkout."""
-    return Path(os.environ.get("PATHVAL_BUILD") or Path(__file__).parents[2] / "build").resolve()
+    """The folder with engines.tsv and bin/, which `make` fills and `make install` copies.
+
+    It is $PATHVAL_BUILD, or build/ in the checkout, or is found from pathval-keygen on the PATH.
+    """
+    if chosen := os.environ.get("PATHVAL_BUILD"):
+        candidates = [Path(chosen)]
+    else:
+        candidates = [Path(__file__).parents[2] / "build"]
+        if keygen := shutil.which("pathval-keygen"):
+            prefix = Path(keygen).resolve().parents[1]
+            candidates += [prefix, prefix / "lib" / "pathval"]
+    for folder in candidates:
+        if (folder / "engines.tsv").is_file():
+            return folder.resolve()
+    raise PathvalError(
+        "cannot find pathval's compiled programs; build them with tools/quickstart, then put "
+        "pathval-keygen on the PATH or set PATHVAL_BUILD to the build folder"
+    )
 
 
 def find_engines() -> dict[str, Engine]:
     """The engines that the build found, Click first and miniclick last."""
     rows = (line.split("\t") for line in (build_dir() / "engines.tsv").read_text().splitlines())
     return {name: Engine(name, Path(program), Path(folder)) for name, program, folder in rows}
+
+
+def choose_engine(name: str | None = None) -> Engine:
+    """The engine of that name, or the first that was found."""
+    engines = find_engines()
+    if name is None:
+        return next(iter(engines.values()))
+    if name not in engines:
+        raise PathvalError(f"pathval was built without {name}; configure it --with-click=DIR")
+    return engines[name]

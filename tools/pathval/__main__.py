@@ -1,0 +1,5 @@
+import sys
+
+from pathval.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Reading what capture tools write, and writing raw-IP pcap."""

@@ -1,0 +1,135 @@
+"""pcap and pcapng (the IETF's draft-ietf-opsawg-pcap and -pcapng), plain or in gzip.
+
+scapy's readers end silently at a damaged record, and here every frame must be accounted for.
+"""
+
+import gzip
+import struct
+import zlib
+from collections.abc import Iterator
+from io import BufferedIOBase, BufferedReader
+from typing import BinaryIO, NamedTuple
+
+from pathval.errors import PathvalError
+
+RAW_IP = 101
+LONGEST_RECORD = 16 << 20
+SECOND = 10**9
+
+GZIP_MAGIC = b"\x1f\x8b"
+MICROSECOND_MAGIC, NANOSECOND_MAGIC = 0xA1B2C3D4, 0xA1B23C4D
+# Byte order, and nanoseconds in a tick.
+PCAP_KINDS = {
+    struct.pack(f"{order}I", magic): (order, tick)
+    for order in "<>"
+    for magic, tick in ((MICROSECOND_MAGIC, 1000), (NANOSECOND_MAGIC, 1))
+}
+SECTION_MAGIC = b"\n\r\r\n"
+SECTION_ORDERS = {b"\x4d\x3c\x2b\x1a": "<", b"\x1a\x2b\x3c\x4d": ">"}
+INTERFACE_BLOCK, OLD_PACKET_BLOCK, SIMPLE_PACKET_BLOCK, PACKET_BLOCK = 1, 2, 3, 6
+RESOLUTION_OPTION, OFFSET_OPTION = 9, 14
+
+
+class Frame(NamedTuple):
+    link_type: int
+    nanoseconds: int
+    data: bytes
+
+
+class Interface(NamedTuple):
+    link_type: int
+    snap_length: int
+    ticks_per_second: int
+    offset: int  # in seconds
+
+
+class CutOff(Exception):
+    """The file ends inside a record, as when its writer was killed."""
+
+
+def read_frames(file: BufferedReader) -> Iterator[Frame]:
+    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+    try:
+        magic = stream.read(4)
+        if magic == SECTION_MAGIC:
+            yield from _pcapng_frames(stream)
+        elif magic in PCAP_KINDS:
+            yield from _pcap_frames(stream, *PCAP_KINDS[magic])
+        else:
+            raise PathvalError("this is not pcap or pcapng, plain or in gzip")
+    except EOFError:
+        raise CutOff from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise PathvalError(f"the gzip data is damaged: {error}") from None
+    except (struct.error, LookupError):
+        raise PathvalError("the file is damaged: a block contradicts itself or others") from None
+
+
+def _take(stream: BufferedIOBase, size: int, *, may_end: bool = False) -> bytes:
+    if not 0 <= size <= LONGEST_RECORD:
+        raise PathvalError(f"the file is damaged: a record claims {size} bytes")
+    data = stream.read(size)
+    if len(data) < size and (data or not may_end):
+        raise CutOff
+    return data
+
+
+def _pcap_frames(stream: BufferedIOBase, order: str, tick: int) -> Iterator[Frame]:
+    (link,) = struct.unpack(f"{order}16xI", _take(stream, 20))
+    link_type = link & 0xFFFF  # the other bits tell of a checksum after each frame
+    record = struct.Struct(f"{order}III4x")
+    while head := _take(stream, record.size, may_end=True):
+        seconds, ticks, size = record.unpack(head)
+        yield Frame(link_type, seconds * SECOND + ticks * tick, _take(stream, size))
+
+
+def _pcapng_frames(stream: BufferedIOBase) -> Iterator[Frame]:
+    interfaces: list[Interface] = []
+    head = SECTION_MAGIC + _take(stream, 8)
+    while head:
+        if head.startswith(SECTION_MAGIC):
+            order, interfaces = SECTION_ORDERS[head[8:]], []
+        kind, size = struct.unpack_from(f"{order}II", head)
+        block = head + _take(stream, size - len(head))
+        if block[-4:] != block[4:8]:
+            raise PathvalError("the file is damaged: a block's two lengths differ")
+        body = block[8:-4]
+        if kind == INTERFACE_BLOCK:
+            interfaces.append(_interface(body, order))
+        elif kind in (PACKET_BLOCK, OLD_PACKET_BLOCK):
+            layout = "IIII" if kind == PACKET_BLOCK else "H2xIII"
+            index, high, low, size = struct.unpack_from(order + layout, body)
+            link_type, _, ticks_per_second, offset = interfaces[index]
+            time = (high << 32 | low) * SECOND // ticks_per_second + offset * SECOND
+            yield Frame(link_type, time, body[20 : 20 + size])
+        elif kind == SIMPLE_PACKET_BLOCK:
+            (size,) = struct.unpack_from(f"{order}I", body)
+            link_type, snap_length, *_ = interfaces[0]
+            yield Frame(link_type, 0, body[4 : 4 + min(size, snap_length or size)])
+        head = _take(stream, 12, may_end=True)
+
+
+def _interface(body: bytes, order: str) -> Interface:
+    link_type, snap_length = struct.unpack_from(f"{order}H2xI", body)
+    ticks_per_second, offset, at = 10**6, 0, 8
+    while at < len(body):
+        option, size = struct.unpack_from(f"{order}HH", body, at)
+        if option == RESOLUTION_OPTION:
+            ticks_per_second = (2 if body[at + 4] & 0x80 else 10) ** (body[at + 4] & 0x7F)
+        elif option == OFFSET_OPTION:
+            (offset,) = struct.unpack_from(f"{order}q", body, at + 4)
+        at += 4 + size + -size % 4
+    return Interface(link_type, snap_length, ticks_per_second, offset)
+
+
+class RawIpWriter:
+    """Writes the classic pcap that every engine reads."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        file.write(struct.pack("<IHH8xII", NANOSECOND_MAGIC, 2, 4, 0xFFFF, RAW_IP))
+
+    def write(self, nanoseconds: int, packet: bytes) -> None:
+        seconds, rest = divmod(nanoseconds, SECOND)
+        size = len(packet)
+        self._file.write(struct.pack("<IIII", seconds % 2**32, rest, size, size) + packet)

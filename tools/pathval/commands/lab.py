@@ -1,0 +1,104 @@
+"""pathval lab"""
+
+import os
+import signal
+from argparse import REMAINDER, Namespace
+from dataclasses import asdict
+
+from pathval import authority, report, terminal
+from pathval.commands import options
+from pathval.engines import choose_engine
+from pathval.errors import PathvalError
+from pathval.experiment import FAULTS
+from pathval.lab.lab import Lab
+
+
+def register(commands: options.Commands) -> None:
+    group = options.add_group(
+        commands, "lab", "run real programs over a topology, in network namespaces"
+    )
+    start = options.add_command(
+        group, "up", up, "build a lab", example="lab up line.toml --scheme opt"
+    )
+    options.add_topology(start)
+    options.add_scheme(start)
+    # Reordering takes two routers' keys in one process.
+    options.add_faults(start, [fault for fault in FAULTS if fault != "reorder"])
+    options.add_engine(start)
+    options.add_mtu(start, "1500, or more if IPv6 needs it")
+
+    inside = options.add_command(
+        group,
+        "exec",
+        execute,
+        "run a program on a node",
+        example="lab exec s ping -c 3 10.0.2.1",
+        json=False,
+    )
+    inside.add_argument("node", metavar="NODE", help="where to run it")
+    inside.add_argument("command", nargs=REMAINDER, metavar="PROGRAM ...", help="what to run")
+
+    counters = options.add_command(group, "stats", stats, "show each node's counters")
+    end = options.add_command(group, "down", down, "remove a lab")
+    for parser in (start, inside, counters, end):
+        parser.add_argument("--name", default="lab", help="which lab (default: %(default)s)")
+
+
+def up(arguments: Namespace) -> None:
+    """Gives each node a network namespace and a Click process, joins them with veth pairs, and
+    returns once they all run. It needs root, and Click or FastClick."""
+    lab, scheme = Lab(arguments.name), authority.find_scheme(arguments.scheme)
+    network = options.network_of(arguments)
+    experiment = options.experiment_of(arguments, network, scheme)
+    with terminal.working(f"starting {len(network.nodes)} nodes"):
+        mtu = arguments.mtu or network.topology.mtu
+        record = lab.up(experiment, choose_engine(arguments.engine), mtu)
+
+    if arguments.json:
+        shown = ("scheme", "engine", "link_mtu", "host_mtu", "addresses", "devices")
+        terminal.show_json({"folder": str(lab.folder)} | {k: getattr(record, k) for k in shown})
+        return
+    table = terminal.table("node", "addresses", "links")
+    for node, addresses in record.addresses.items():
+        links = (f"{device} to {other}" for other, device in record.devices[node].items())
+        table.add_row(node, " ".join(addresses) or "-", ", ".join(links))
+    terminal.show(table)
+    print(
+        f"\n{scheme} is running on {record.engine}, from {lab.folder}; "
+        f"the MTU is {record.link_mtu} on links and {record.host_mtu} on hosts"
+    )
+
+
+def execute(arguments: Namespace) -> None:
+    """Runs a program in a node's network namespace, and exits as it does. Everything after NODE
+    belongs to the program."""
+    program = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if not program:
+        raise PathvalError("name a program to run, as in 'pathval lab exec s ping 10.0.2.1'")
+    command = Lab(arguments.name).command(arguments.node, program)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would too
+    os.execvp(command[0], command)
+
+
+def stats(arguments: Namespace) -> None:
+    """Shows what each node has sent, forwarded, delivered and rejected since it last started."""
+    lab = Lab(arguments.name)
+    record, rows = lab.record(), lab.stats()
+    nodes = [node for node, _ in rows]
+    if arguments.json:
+        summary = {"scheme": record.scheme, "engine": record.engine, **report.totals(nodes)}
+        terminal.show_json({**summary, "nodes": [{**asdict(n), "pid": pid} for n, pid in rows]})
+        return
+    remarks = {node.node: f"pid {pid}" if pid else "not running" for node, pid in rows}
+    for name, remark in report.fault_remarks(record.faults).items():
+        remarks[name] += f"; {remark}"
+    report.show_nodes(nodes, remarks)
+    print(f"\n{report.headline(record.scheme, record.engine, nodes)}")
+
+
+def down(arguments: Namespace) -> None:
+    """Kills every process in the lab, including those of 'lab exec', and removes its namespaces,
+    keys and logs."""
+    Lab(arguments.name).down()
+    if arguments.json:
+        terminal.show_json({"removed": arguments.name})

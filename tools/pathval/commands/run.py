@@ -1,0 +1,103 @@
+"""pathval run"""
+
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from pathval import authority, report, simulation, terminal
+from pathval.commands import options
+from pathval.engines import choose_engine
+from pathval.errors import PathvalError
+from pathval.report import NodeReport
+
+PICTURE_TYPES = (".svg", ".png", ".pdf")
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(
+        commands,
+        "run",
+        run,
+        "send traffic through a topology, and show who rejects what",
+        example="run line.toml --scheme opt --skip r2",
+    )
+    options.add_topology(parser)
+    options.add_scheme(parser, ", or 'all' to compare them")
+    options.add_faults(parser)
+    options.add_engine(parser)
+    parser.add_argument(
+        "--count",
+        type=options.number_in(range(1, 10**9 + 1)),
+        default=simulation.COUNT,
+        metavar="N",
+        help="packets in each flow (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--length",
+        type=options.number_in(range(65508)),
+        default=simulation.LENGTH,
+        metavar="BYTES",
+        help="UDP payload of each packet (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--draw", type=Path, metavar="FILE", help="draw the result, as .svg, .png or .pdf"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    """Runs every node in one process, sends UDP packets along each flow, and prints what each
+    node sent, forwarded, delivered and rejected."""
+    comparing = arguments.scheme.lower() == "all"
+    if arguments.draw:
+        _check_picture(arguments.draw, comparing)
+    schemes = authority.list_schemes() if comparing else [authority.find_scheme(arguments.scheme)]
+    network, engine = options.network_of(arguments), choose_engine(arguments.engine)
+
+    results, failures = {}, []
+    for scheme in schemes:
+        experiment = options.experiment_of(arguments, network, scheme)
+        try:
+            results[scheme] = simulation.simulate(
+                experiment, engine, count=arguments.count, length=arguments.length
+            )
+        except simulation.Refused as error:
+            failures.append(str(error))
+    if not results:
+        raise PathvalError(failures[0])
+
+    if arguments.json:
+        runs = [
+            {"scheme": scheme, **report.totals(nodes), "nodes": [asdict(node) for node in nodes]}
+            for scheme, nodes in results.items()
+        ]
+        terminal.show_json({"engine": engine.name, "paths": network.flow_paths, "runs": runs})
+    elif comparing:
+        _show_comparison(results)
+    else:
+        report.show_nodes(results[scheme], report.fault_remarks(experiment.faults))
+        print(f"\n{report.headline(scheme, engine.name, results[scheme])}")
+    if arguments.draw:
+        from pathval.drawing import draw  # matplotlib takes a second to load
+
+        title = report.headline(scheme, engine.name, results[scheme])
+        draw(experiment, results[scheme], title, arguments.draw)
+    if failures:
+        raise PathvalError("; ".join(failures))
+
+
+def _check_picture(file: Path, comparing: bool) -> None:
+    if comparing:
+        raise PathvalError("--draw shows one scheme; name one instead of 'all'")
+    if file.suffix.lower() not in PICTURE_TYPES:
+        raise PathvalError(f"--draw needs a file whose name ends in {', '.join(PICTURE_TYPES)}")
+    options.require_folder_for(file)
+
+
+def _show_comparison(results: Mapping[str, Sequence[NodeReport]]) -> None:
+    table = terminal.table("scheme", ">header", ">sent", ">delivered", "rejected", "notes")
+    for scheme, nodes in results.items():
+        totals = report.totals(nodes)
+        counts = (str(totals[what]) for what in ("header_bytes", "sent", "delivered"))
+        table.add_row(scheme, *counts, report.rejections(nodes), report.findings(nodes))
+    terminal.show(table)

@@ -1,0 +1,60 @@
+"""Click configurations and start scripts, from the templates.
+
+Whatever reaches a template has been checked: names of nodes and devices, addresses and keywords
+have no character that means anything to Click or the shell.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import jinja2
+
+from pathval.network import Node
+
+TUN_DEVICE = "pathval0"
+
+
+def element_name(node: str) -> str:
+    """Click's names have no '.' or '-', and may not be a number or the name of a class."""
+    return "node_" + node.replace("-", "@d").replace(".", "@p")
+
+
+def link_address(node: Node, neighbour: str) -> str:
+    """A port's Ethernet address. It is not the device's, so the kernel ignores frames for it."""
+    port = node.neighbours.index(neighbour)
+    return (b"\x02" + node.number.to_bytes(3) + port.to_bytes(2)).hex(":")
+
+
+def address_patterns(source: Node, destination: Node) -> list[str]:
+    """Classifier patterns for the IPv4 and IPv6 packets between two hosts."""
+    starts = {4: "0/40%f0 12/", 6: "0/60%f0 8/"}
+    return [
+        starts[a.version] + (a.packed + b.packed).hex()
+        for a in source.addresses
+        for b in destination.addresses
+        if a.version == b.version
+    ]
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pathval"),
+        undefined=jinja2.StrictUndefined,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    filters: dict[str, Callable[..., object]] = {"element": element_name, "words": " ".join}
+    environment.filters |= filters
+    environment.globals |= {
+        "tun": TUN_DEVICE,
+        "link_address": link_address,
+        "address_patterns": address_patterns,
+    }
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.j2").render(values)

@@ -1,0 +1,75 @@
+"""A client for the Unix ControlSocket of a running node."""
+
+import os
+import socket
+import struct
+from pathlib import Path
+from typing import Self
+
+from pathval.errors import PathvalError
+
+PATIENCE = 20  # seconds; a node that checks signatures under load answers late
+NO_SUCH_HANDLER = "511"
+
+
+class NotRunning(PathvalError):
+    """No Click listens on the socket."""
+
+
+class ControlSocket:
+    def __init__(self, path: Path) -> None:
+        self._node = path.stem
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(PATIENCE)
+        self._replies = self._socket.makefile("rb")
+        folder = os.open(path.parent, os.O_PATH)  # a socket's whole path may be too long
+        try:
+            self._socket.connect(f"/proc/self/fd/{folder}/{path.name}")
+            self._line()  # the greeting
+        except (FileNotFoundError, ConnectionError, NotRunning):
+            self.__exit__()
+            raise NotRunning(f"{self._node} is not running") from None
+        finally:
+            os.close(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._replies.close()
+        self._socket.close()
+
+    @property
+    def pid(self) -> int:
+        credentials = self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        return int(struct.unpack("3i", credentials)[0])
+
+    def read(self, handler: str) -> str:
+        """A handler that the element lacks is empty, as it is to a DriverManager."""
+        if self._ask(f"READ {handler}") == NO_SUCH_HANDLER:
+            return ""
+        size = int(self._line().removeprefix("DATA "))
+        return self._replies.read(size).decode(errors="replace").strip("\n")
+
+    def write(self, handler: str) -> None:
+        if self._ask(f"WRITE {handler}") == NO_SUCH_HANDLER:
+            raise PathvalError(f"{self._node} has no handler {handler}")
+
+    def _ask(self, command: str) -> str:
+        self._socket.sendall(f"{command}\r\n".encode())
+        lines = [self._line()]
+        while lines[-1][3] == "-":
+            lines.append(self._line())
+        code = lines[-1][:3]
+        if not code.startswith("2") and code != NO_SUCH_HANDLER:
+            raise PathvalError(f"{self._node}: {' '.join(line[4:].strip() for line in lines)}")
+        return code
+
+    def _line(self) -> str:
+        try:
+            line = self._replies.readline()
+        except TimeoutError:
+            raise PathvalError(f"{self._node} did not answer in {PATIENCE} seconds") from None
+        if not line:
+            raise NotRunning(f"{self._node} has stopped")
+        return line.decode(errors="replace").rstrip("\r\n")

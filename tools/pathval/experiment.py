@@ -1,0 +1,66 @@
+"""A network, the scheme that it runs, and the nodes that misbehave."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pathval.errors import PathvalError
+from pathval.network import Network
+
+FAULTS = {
+    "skip": "packets pass NODE without being checked or marked",
+    "reorder": "packets visit NODE after the next router, instead of before it",
+    "alter": "NODE flips a bit in the payloads that it sends",
+    "drop": "NODE drops what it should send",
+    "replay": "NODE sends packets twice",
+}
+TAMPER_ACTIONS = {"alter": "payload", "drop": "drop", "replay": "replay"}
+
+
+@dataclass(frozen=True)
+class Swap:
+    """`late` checks what came to it from `previous` only after the next router has."""
+
+    previous: str
+    late: str
+
+
+@dataclass(frozen=True)
+class Experiment:
+    network: Network
+    scheme: str | None  # None is plain forwarding, as a baseline
+    tuning: Mapping[str, str] = field(default_factory=dict)  # keywords for PathInfo
+    faults: Mapping[str, str] = field(default_factory=dict)  # by node
+    probability: float = 1  # of each fault in TAMPER_ACTIONS, for each packet
+    control: bool = False  # whether destinations answer with control messages
+
+    def __post_init__(self) -> None:
+        routers = {name for path in self.network.flow_paths for name in path[1:-1]}
+        for name, fault in self.faults.items():
+            if name not in self.network.nodes:
+                raise PathvalError(f"--{fault} {name}: no path goes through that node")
+            if fault not in TAMPER_ACTIONS and name not in routers:
+                raise PathvalError(f"--{fault} {name}: that node is not a router on any path")
+
+    def checks(self, name: str) -> bool:
+        """Whether a node checks, in their turn, the packets that it forwards."""
+        absent = self.faults.get(name) in ("skip", "reorder")
+        return self.network.nodes[name].is_router and not absent
+
+    def tamper_action(self, name: str) -> str | None:
+        return TAMPER_ACTIONS.get(self.faults.get(name, ""))
+
+    def swaps(self) -> dict[str, Swap]:
+        """By the router that goes first."""
+        swaps: dict[str, Swap] = {}
+        for path in self.network.flow_paths:
+            for previous, late, early in zip(path, path[1:], path[2:], strict=False):
+                if self.faults.get(late) != "reorder":
+                    continue
+                if early == path[-1] or not self.checks(early):
+                    raise PathvalError(f"--reorder {late}: no router follows it to swap with")
+                if swaps.setdefault(early, Swap(previous, late)) != Swap(previous, late):
+                    raise PathvalError(
+                        f"--reorder {late}: several paths merge on the way through it to {early}; "
+                        "choose another node, or --routing shortest"
+                    )
+        return swaps

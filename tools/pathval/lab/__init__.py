@@ -1,0 +1,1 @@
+"""A network in Linux network namespaces, with a Click process for each node."""

@@ -1,0 +1,223 @@
+"""A lab's life: up, commands inside it, counters, down."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pathval import deployment, report
+from pathval.control import ControlSocket, NotRunning
+from pathval.counters import Readings, first_complaint
+from pathval.deployment import node_file
+from pathval.engines import Engine
+from pathval.errors import PathvalError, quoted, unknown
+from pathval.experiment import Experiment
+from pathval.lab import namespaces
+from pathval.mtu import ETHERNET, IPV6_MINIMUM, Mtu, header_size
+from pathval.report import NodeReport, Probe
+from pathval.topology.model import Topology
+
+HOME = Path("/run/pathval")
+NAME = re.compile(r"\w[\w-]{0,31}", re.ASCII)
+MOST_NODES = 256
+START_PATIENCE = 60  # seconds
+
+# Starts a node again once it has been killed or told to stop, but not after an error.
+SUPERVISOR = (
+    'while sh "$0"; status=$?; [ $status -eq 0 ] || [ $status -gt 128 ]; do sleep 0.2; done'
+)
+
+
+@dataclass(frozen=True)
+class Record:
+    """What later commands need to know of a lab."""
+
+    scheme: str | None
+    engine: str
+    link_mtu: int
+    host_mtu: int
+    addresses: dict[str, list[str]]  # of every node
+    devices: dict[str, dict[str, str]]
+    labels: dict[str, str]
+    faults: dict[str, str]
+    probes: list[dict[str, str]]
+
+
+class Lab:
+    def __init__(self, name: str) -> None:
+        if not NAME.fullmatch(name):
+            raise PathvalError(
+                f"{quoted(name)} cannot name a lab; use 1 to 32 ASCII letters, digits, '_' and '-'"
+            )
+        namespaces.require_privileges()
+        self.name = name
+        self.folder = HOME / name
+        self._record_file = self.folder / "lab.json"
+
+    def namespace(self, node: str) -> str:
+        return f"pathval.{self.name}.{node}"
+
+    def record(self) -> Record:
+        try:
+            return Record(**json.loads(self._record_file.read_text()))
+        except FileNotFoundError:
+            raise self._not_up() from None
+
+    def up(self, experiment: Experiment, engine: Engine, link_mtu: int | None = None) -> Record:
+        """Without `link_mtu`, links have Ethernet's, or more if IPv6 needs it."""
+        if engine.name == "miniclick":
+            raise PathvalError(
+                "a lab needs Click or FastClick, since miniclick has no devices; "
+                "install one, and configure pathval --with-click=DIR"
+            )
+        if len(experiment.network.nodes) > MOST_NODES:
+            raise PathvalError(f"a lab has {MOST_NODES} nodes at most; use 'pathval run'")
+        header = header_size(experiment)
+        mtu = Mtu(link_mtu or max(ETHERNET, IPV6_MINIMUM + header), header)
+        mtu.check()
+        record = _record_of(experiment, engine, mtu)
+
+        self._claim(list(experiment.network.nodes))
+        try:
+            self._record_file.write_text(json.dumps(asdict(record)))
+            deployment.write_nodes(experiment, mtu, self.folder)
+            self._wire(experiment)
+            self._start(list(experiment.network.nodes), engine)
+        except BaseException:
+            self.down()
+            raise
+        return record
+
+    def down(self) -> None:
+        if not self.folder.is_dir():
+            raise self._not_up()
+        with _uninterrupted():
+            # A node's script is written before its namespace is made.
+            scripts = (self.folder / deployment.NODES).glob("*.sh")
+            namespaces.remove([self.namespace(script.stem) for script in scripts])
+            shutil.rmtree(self.folder)
+
+    def command(self, node: str, command: Sequence[str]) -> list[str]:
+        """The command line that runs `command` on a node, which may be given by its label."""
+        record = self.record()
+        topology = Topology(labels=record.labels)
+        topology.graph.add_nodes_from(record.addresses)
+        return namespaces.inside(self.namespace(topology.find(node)), *command)
+
+    def stats(self) -> list[tuple[NodeReport, int | None]]:
+        """Each node's counters, and the id of its Click process if that is running."""
+        record = self.record()
+        probes = [Probe(**fields) for fields in record.probes]
+        return [self._read(n, [p for p in probes if p.node == n]) for n in record.addresses]
+
+    def _read(self, node: str, probes: Sequence[Probe]) -> tuple[NodeReport, int | None]:
+        try:
+            with ControlSocket(node_file(self.folder, node, "sock")) as click:
+                values = {name: click.read(name) for probe in probes for name in probe.handlers()}
+                return report.summarize(probes, Readings(values, ""))[0], click.pid
+        except (NotRunning, ConnectionError):
+            return NodeReport(node), None
+
+    def _not_up(self) -> PathvalError:
+        if others := sorted(path.name for path in HOME.glob("*") if path != self.folder):
+            return unknown("lab", self.name, others)
+        return PathvalError("no lab is up; start one with 'pathval lab up'")
+
+    def _claim(self, nodes: Sequence[str]) -> None:
+        HOME.mkdir(mode=0o700, exist_ok=True)
+        try:
+            self.folder.mkdir()
+        except FileExistsError:
+            raise PathvalError(
+                f"the lab {self.name!r} is up already; take it down, or choose another --name"
+            ) from None
+        for namespace in filter(namespaces.exists, map(self.namespace, nodes)):
+            self.folder.rmdir()
+            raise PathvalError(f"the namespace {namespace} exists; choose another --name")
+
+    def _wire(self, experiment: Experiment) -> None:
+        network = experiment.network
+        namespaces.ip(f"netns add {self.namespace(node)}" for node in network.nodes)
+        namespaces.ip(
+            f"link add name {a.devices[b.name]} netns {self.namespace(a.name)} type veth "
+            f"peer name {b.devices[a.name]} netns {self.namespace(b.name)}"
+            for a, b in network.links
+        )
+
+    def _start(self, nodes: Sequence[str], engine: Engine) -> None:
+        supervisors = {}
+        deadline = time.monotonic() + START_PATIENCE
+        try:
+            for node in nodes:
+                supervisors[node] = self._launch(node, engine)
+            for node, supervisor in supervisors.items():
+                while not self._answers(node):
+                    if supervisor.poll() is not None or time.monotonic() > deadline:
+                        log = node_file(self.folder, node, "log").read_text(errors="replace")
+                        raise PathvalError(f"{node} did not start: {first_complaint(log)}")
+                    time.sleep(0.01)
+        except BaseException:
+            for supervisor in supervisors.values():  # some may not be in their namespaces yet
+                supervisor.kill()
+                supervisor.wait()
+            raise
+
+    def _launch(self, node: str, engine: Engine) -> subprocess.Popen[bytes]:
+        script = f"ip link set lo up; {SUPERVISOR}"
+        with node_file(self.folder, node, "log").open("ab") as log:
+            return subprocess.Popen(
+                namespaces.inside(
+                    self.namespace(node),
+                    "sh",
+                    "-c",
+                    script,
+                    str(node_file(self.folder, node, "sh")),
+                ),
+                env=engine.environment({"CLICK": os.fspath(engine.program)}),
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def _answers(self, node: str) -> bool:
+        with suppress(NotRunning), ControlSocket(node_file(self.folder, node, "sock")):
+            return True
+        return False
+
+
+def _record_of(experiment: Experiment, engine: Engine, mtu: Mtu) -> Record:
+    nodes, labels = experiment.network.nodes, experiment.network.topology.labels
+    return Record(
+        scheme=experiment.scheme,
+        engine=engine.name,
+        link_mtu=mtu.link,
+        host_mtu=mtu.host,
+        addresses={
+            name: [str(a.ip) for a in node.addresses if a.version == 4 or mtu.carries_ipv6]
+            for name, node in nodes.items()
+        },
+        devices={name: dict(node.devices) for name, node in nodes.items()},
+        labels={name: labels.get(name, name) for name in nodes},
+        faults=dict(experiment.faults),
+        probes=[asdict(probe) for probe in report.probes(experiment)],
+    )
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """A second Ctrl-C waits until cleaning up is done."""
+    signals = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -1,0 +1,153 @@
+"""What each node sent, forwarded, delivered and rejected, from its elements' handlers."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pathval import terminal
+from pathval.configs import element_name
+from pathval.counters import Readings
+from pathval.experiment import Experiment
+
+# What each kind of element is asked. Only some schemes' destinations have the last three.
+HANDLERS = {
+    "source": ("count", "drop_details", "overhead", "control_count"),
+    "check": ("count", "drop_details", "drops_by_hop"),
+    "next": ("count", "drop_details"),
+    "tamper": ("tampered",),
+    "destination": ("count", "drop_details", "drops_by_hop", "audit", "path", "violations"),
+}
+
+
+@dataclass(frozen=True)
+class Probe:
+    """An element to read, and the node whose work it does."""
+
+    node: str
+    kind: str
+    element: str
+
+    def handlers(self) -> list[str]:
+        return [f"{self.element}.{handler}" for handler in HANDLERS[self.kind]]
+
+
+@dataclass
+class NodeReport:
+    node: str
+    sent: int = 0
+    forwarded: int = 0
+    delivered: int = 0
+    rejected: dict[str, int] = field(default_factory=dict)  # by reason
+    rejected_from: dict[str, int] = field(default_factory=dict)  # by neighbour
+    tampered: int = 0
+    header_bytes: int = 0
+    control_messages: int = 0
+    findings: list[str] = field(default_factory=list)
+
+
+def probes(experiment: Experiment) -> list[Probe]:
+    found = []
+    for name, node in experiment.network.nodes.items():
+        present = {
+            "source": node.is_host,
+            "check": experiment.checks(name),
+            "tamper": experiment.tamper_action(name),
+            "next": True,
+            "destination": node.is_host,
+        }
+        found += [
+            Probe(name, kind, f"{element_name(name)}/{kind}") for kind in present if present[kind]
+        ]
+    for name, swap in experiment.swaps().items():
+        found.append(Probe(name, "check", f"{element_name(name)}/early"))
+        found.append(Probe(swap.late, "check", f"{element_name(name)}/late"))
+    return found
+
+
+def summarize(probes: Iterable[Probe], readings: Readings) -> list[NodeReport]:
+    reports: dict[str, NodeReport] = {}
+    for probe in probes:
+        _add(reports.setdefault(probe.node, NodeReport(probe.node)), probe, readings)
+    return list(reports.values())
+
+
+def _add(report: NodeReport, probe: Probe, readings: Readings) -> None:
+    element = probe.element
+    match probe.kind:
+        case "source":
+            report.sent = readings[f"{element}.count"]
+            report.header_bytes = readings[f"{element}.overhead"]
+            report.control_messages = readings[f"{element}.control_count"]
+        case "check":
+            report.forwarded += readings[f"{element}.count"]
+        case "tamper":
+            report.tampered = readings[f"{element}.tampered"]
+        case "destination":
+            report.delivered = readings[f"{element}.count"]
+            report.findings = _findings(element, readings)
+    for handler, totals in (
+        ("drop_details", report.rejected),
+        ("drops_by_hop", report.rejected_from),
+    ):
+        if handler in HANDLERS[probe.kind]:
+            totals |= Counter(totals) + Counter(readings.table(f"{element}.{handler}"))
+
+
+def _findings(element: str, readings: Readings) -> list[str]:
+    """What a destination noticed without rejecting a packet."""
+    audit = readings.table(f"{element}.audit")
+    findings = [f"audit: {count} {verdict}" for verdict, count in audit.items() if count]
+    if readings[f"{element}.count"]:
+        traces = readings.values[f"{element}.path"].splitlines()
+        findings += [f"trace: {' '.join(trace.split())}" for trace in traces]
+    if violations := int(readings.values[f"{element}.violations"] or 0):
+        findings.append(f"epochs with lost or replayed packets: {violations}")
+    return findings
+
+
+def totals(reports: Sequence[NodeReport]) -> dict[str, int]:
+    return {
+        "sent": sum(report.sent for report in reports),
+        "delivered": sum(report.delivered for report in reports),
+        "rejected": sum(sum(report.rejected.values()) for report in reports),
+        "header_bytes": max((report.header_bytes for report in reports), default=0),
+    }
+
+
+def headline(scheme: str | None, engine: str, reports: Sequence[NodeReport]) -> str:
+    return (
+        "{scheme} on {engine}: sent {sent}, delivered {delivered}, rejected {rejected}; "
+        "the header takes up to {header_bytes} bytes"
+    ).format(scheme=scheme, engine=engine, **totals(reports))
+
+
+def rejections(reports: Iterable[NodeReport]) -> str:
+    """As in '200 by r3: bad proof'."""
+    cases = (f"{n} by {r.node}: {why}" for r in reports for why, n in r.rejected.items())
+    return ", ".join(cases) or "none"
+
+
+def findings(reports: Iterable[NodeReport]) -> str:
+    return "; ".join(finding for report in reports for finding in report.findings)
+
+
+def show_nodes(reports: Iterable[NodeReport], remarks: Mapping[str, str]) -> None:
+    """The table with a row for each node."""
+    table = terminal.table("node", ">sent", ">forwarded", ">delivered", "rejected", "notes")
+    for report in reports:
+        rejected = ", ".join(f"{count} {reason}" for reason, count in report.rejected.items())
+        if report.rejected_from:
+            rejected += f" (from {', '.join(report.rejected_from)})"
+        notes = [
+            remarks.get(report.node),
+            report.tampered and f"tampered with {report.tampered}",
+            report.control_messages and f"{report.control_messages} control messages came back",
+            *report.findings,
+        ]
+        counts = (str(n or "-") for n in (report.sent, report.forwarded, report.delivered))
+        table.add_row(report.node, *counts, rejected or "-", "; ".join(n for n in notes if n))
+    terminal.show(table)
+
+
+def fault_remarks(faults: Mapping[str, str]) -> dict[str, str]:
+    return {node: f"--{fault}" for node, fault in faults.items()}

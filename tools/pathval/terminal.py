@@ -1,0 +1,51 @@
+"""Results on standard output; warnings and progress on standard error."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+
+UNLIMITED_WIDTH = 1000
+
+
+def table(*headings: str) -> Table:
+    """A heading that starts with '>' is for numbers."""
+    columns = (
+        Column(text.lstrip(">"), justify="right" if text[0] == ">" else "left", overflow="fold")
+        for text in headings
+    )
+    return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def show(content: Table) -> None:
+    """Only a terminal gets long rows wrapped."""
+    width = None if sys.stdout.isatty() else UNLIMITED_WIDTH
+    console = Console(width=width, markup=False, emoji=False, highlight=False)
+    with console.capture() as captured:
+        console.print(content)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def warn(text: str) -> None:
+    print(f"pathval: warning: {text}", file=sys.stderr)
+
+
+@contextmanager
+def working(task: str) -> Iterator[None]:
+    """Shows a terminal what is being done, and for how long, until it is done."""
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    if not sys.stderr.isatty():
+        yield
+        return
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        progress.add_task(task)
+        yield
