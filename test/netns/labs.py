@@ -1,0 +1,89 @@
+"""Labs for tests, each under a name of its own."""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from command import LINE, PROGRAM, needs
+
+NAME = f"test{os.getpid()}"
+FOLDER = Path("/run/pathval") / NAME
+
+
+def _can_make_namespaces():
+    probe = ["unshare", "--net", "true"]
+    return (
+        Path("/dev/net/tun").exists() and not subprocess.run(probe, capture_output=True).returncode
+    )
+
+
+NEEDS = [
+    needs("ip", "ping", "curl"),
+    pytest.mark.skipif(
+        os.geteuid() != 0 or not _can_make_namespaces(),
+        reason="a lab needs root, network namespaces and /dev/net/tun",
+    ),
+]
+
+
+def lab_command(verb, *arguments):
+    return [PROGRAM, "lab", verb, "--name", NAME, *arguments]
+
+
+def ask(verb, *arguments):
+    done = subprocess.run(lab_command(verb, *arguments, "--json"), capture_output=True, timeout=90)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@contextmanager
+def lab(engine, scheme, *options, topology=LINE):
+    description = ask("up", topology, "--scheme", scheme, "--engine", engine, *options)
+    try:
+        yield description
+    finally:
+        ask("down")
+    assert leftovers() == []
+
+
+def inside(node, *command):
+    """As 'lab exec', without starting Python each time."""
+    return ["ip", "netns", "exec", f"pathval.{NAME}.{node}", *map(str, command)]
+
+
+def on(node, *command):
+    return subprocess.run(inside(node, *command), capture_output=True, text=True, timeout=90)
+
+
+def pings(node, address, *options):
+    return on(node, "ping", "-n", "-c1", "-W5", *options, address).returncode == 0
+
+
+def stats():
+    return {node["node"]: node for node in ask("stats")["nodes"]}
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return value
+
+
+def leftovers():
+    """The lab's folder, namespaces and processes."""
+    found = [*FOLDER.parent.glob(NAME), *Path("/run/netns").glob(f"pathval.{NAME}.*")]
+    return found + [cwd for cwd in Path("/proc").glob("[0-9]*/cwd") if _is_in_lab(cwd)]
+
+
+def _is_in_lab(link):
+    try:
+        return os.readlink(link).removesuffix(" (deleted)") == str(FOLDER)
+    except OSError:
+        return False

@@ -1,0 +1,194 @@
+"""Real programs in real labs."""
+
+import hashlib
+import os
+import random
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from labs import (
+    FOLDER,
+    NAME,
+    NEEDS,
+    ask,
+    eventually,
+    inside,
+    lab,
+    lab_command,
+    leftovers,
+    on,
+    pings,
+    stats,
+)
+
+from command import FAT_TREE, LINE, complaint, every_click, on_engines, rejections, result
+from harness import SCHEMES, table
+
+pytestmark = NEEDS
+every_scheme = pytest.mark.parametrize(
+    "scheme", [pytest.param(s, marks=[] if s == "opt" else pytest.mark.slow) for s in SCHEMES]
+)
+on_click = on_engines("click")
+
+
+@contextmanager
+def web_server(node, folder):
+    serve = [sys.executable, "-um", "http.server", "8000", "--bind", "::", "--directory", folder]
+    with subprocess.Popen(inside(node, *serve), stdout=subprocess.PIPE) as server:
+        try:
+            server.stdout.readline()
+            yield
+        finally:
+            server.kill()
+
+
+def fetch(node, address, file, *options):
+    host = f"[{address}]" if ":" in address else address
+    curl = ["curl", "-sSfg", "--noproxy", "*", "-m60", *options, f"http://{host}:8000/{file.name}"]
+    return subprocess.Popen(inside(node, *curl), stdout=subprocess.PIPE)
+
+
+def checksum(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "file").write_bytes(random.Random(1).randbytes(300_000))
+    return tmp_path / "file"
+
+
+@every_click
+@every_scheme
+def test_programs_talk_over_both_families_and_after_restarts(engine, scheme, file):
+    with lab(engine, scheme) as description, web_server("d", file.parent):
+        v4, v6 = description["addresses"]["d"]
+        for address in (v4, v6):
+            assert pings("s", address)
+            assert pings("s", address, "-s4000")  # in fragments
+            assert checksum(fetch("s", address, file).communicate()[0]) == checksum(
+                file.read_bytes()
+            )
+        assert all(pings("d", address) for address in description["addresses"]["s"])
+
+        for node, ending in (("r2", signal.SIGKILL), ("s", signal.SIGKILL), ("d", signal.SIGTERM)):
+            old = stats()[node]["pid"]
+            os.kill(old, ending)
+            eventually(lambda node=node, old=old: stats()[node]["pid"] not in (old, None))
+            assert pings("s", v4) and pings("s", v6), node
+        assert stats()["d"]["delivered"] == 2
+
+
+@every_click
+@every_scheme
+def test_a_bypassed_router_is_caught_as_the_table_says(engine, scheme):
+    promise = table(scheme)["r2 is skipped"]
+    with lab(engine, scheme, "--skip=r2"):
+        if promise == "not caught":
+            assert pings("s", "10.0.2.1")
+        else:
+            assert not pings("s", "10.0.2.1", "-W0.3")
+            eventually(lambda: ask("stats")["rejected"])
+        assert rejections(ask("stats")) == promise
+
+
+@every_click
+def test_a_connection_outlives_its_source(engine, file):
+    with lab(engine, "opt"), web_server("d", file.parent):
+        script = (
+            "import socket; s = socket.create_connection(('10.0.2.1', 8000), 30);"
+            "print(flush=True); input(); s.sendall(b'GET /file\\r\\n\\r\\n');"
+            "print(len(s.makefile('rb').read()))"
+        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        client = subprocess.Popen(inside("s", sys.executable, "-c", script), **pipes)
+        client.stdout.readline()
+        os.kill(stats()["s"]["pid"], signal.SIGKILL)
+        assert client.communicate("\n")[0] == "300000\n"
+
+
+@every_click
+def test_a_gateway_answers_too_big(engine):
+    """A router's kernel is idle, so r1's plays a machine on a LAN behind s."""
+    with lab(engine, "opt") as description:
+        mtu = description["host_mtu"]
+        gateway = f"""ip link add lan type veth peer name lan netns pathval.{NAME}.r1
+            ip address add 10.0.1.2/24 dev lan; ip address add fd00:1::2/64 dev lan nodad
+            echo 1 >/proc/sys/net/ipv4/ip_forward; echo 1 >/proc/sys/net/ipv6/conf/all/forwarding
+            ip link set lan up"""
+        machine = """ip link set lan up
+            ip address add 10.0.1.9/24 dev lan; ip address add fd00:1::9/64 dev lan nodad
+            ip route add default via 10.0.1.2; ip route add default via fd00:1::2"""
+        assert not on("s", "sh", "-ec", gateway).stderr + on("r1", "sh", "-ec", machine).stderr
+        for address, headers, answer in (
+            ("10.0.2.1", 28, f"Frag needed and DF set (mtu = {mtu})"),
+            ("fd00:2::1", 48, f"Packet too big: mtu={mtu}"),
+        ):
+            assert pings("r1", address, "-Mdo", f"-s{mtu - headers}")
+            assert (
+                answer in on("r1", "ping", "-nc1", "-Mdo", f"-s{mtu - headers + 1}", address).stdout
+            )
+        assert ask("stats")["rejected"] == 0
+
+
+@every_click
+def test_keys_rotate_and_confirmations_return_in_a_fat_tree(engine):
+    with lab(engine, "opt", "--control", "--mtu=9000", topology=FAT_TREE) as description:
+        for epoch in (2, 3, 4, 5):
+            rotated = result("keys", "rotate", description["folder"])
+            assert rotated == {"epoch": epoch, "reloaded": sorted(description["addresses"])}
+            assert pings("h0", description["addresses"]["h15"][0], "-Mdo", "-s8000")
+        assert [stats()[node]["control_messages"] for node in ("h0", "h15")] == [4, 4]
+
+
+@on_click
+def test_exec_passes_arguments_and_status_and_down_ends_it(engine):
+    with lab(engine, "opt"):
+        script = ["sh", "-c", 'echo "$0 $1"; ls /sys/class/net; exit 7', "--name", "a; b"]
+        done = subprocess.run(lab_command("exec", "r1", *script), capture_output=True, text=True)
+        assert (done.returncode, done.stdout) == (7, "--name a; b\nlo\npv0\npv1\n")
+        assert "unknown node 'x'" in complaint("lab", "exec", "--name", NAME, "x", "true")
+        assert "up already" in complaint("lab", "up", LINE, "--scheme=opt", "--name", NAME)
+        assert pings("s", "10.0.2.1")
+        waiting = lab_command("exec", "s", "sh", "-c", "echo; exec sleep 60")
+        sleeper = subprocess.Popen(waiting, stdout=subprocess.PIPE)
+        sleeper.stdout.readline()
+    sleeper.communicate()
+    assert sleeper.returncode == -signal.SIGKILL
+
+
+@on_click
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("moment", ["nodes/h0.sh", "nodes/h0.log"])
+def test_an_interrupted_start_leaves_nothing(engine, ending, moment):
+    command = lab_command("up", FAT_TREE, "--scheme=opt", "--engine", engine)
+    start = subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL),
+    )
+    eventually((FOLDER / moment).exists)
+    start.send_signal(ending)
+    assert (start.communicate()[1], start.returncode) == ("pathval: interrupted\n", 130)
+    assert leftovers() == []
+
+
+@on_click
+def test_a_failed_start_leaves_nothing(engine, tmp_path):
+    topology = tmp_path / "clash.toml"
+    topology.write_text(LINE.read_text() + '[node.d]\ndevices = { r3 = "pathval0" }')
+    options = ["--scheme=opt", "--name", NAME, "--engine", engine]
+    assert "d did not start" in complaint("lab", "up", topology, *options)
+    assert leftovers() == []
+
+
+def test_a_lab_says_what_it_needs(monkeypatch):
+    start = ["lab", "up", LINE, "--scheme=opt", "--name", NAME]
+    assert "needs Click or FastClick" in complaint(*start, "--engine=miniclick")
+    assert "cannot name a lab" in complaint("lab", "down", "--name=..")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    assert "needs root" in complaint(*start)

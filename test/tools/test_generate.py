@@ -1,0 +1,109 @@
+"""pathval generate, and pathval keys."""
+
+import re
+import subprocess
+
+import networkx as nx
+import pytest
+
+from command import GOLDEN, LINE, call, complaint, every_click, every_engine, needs, output, result
+from pathval.engines import find_engines
+from reference import keys
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "my net"
+    output("generate", GOLDEN / "version-1.toml", "--scheme=opt", "--out", folder)
+    return folder
+
+
+@every_engine
+def test_the_network_runs_by_itself_under_any_scheme(folder, engine):
+    run = find_engines()[engine].run([folder / "network.click", "SCHEME=symphony", "COUNT=5"])
+    assert (run.returncode, run.stderr) == (0, "")
+    assert run.stdout.splitlines() == [
+        "alice: sent 10, delivered 5",
+        "bob: sent 0, delivered 5",
+        "carol.lab-2: sent 5, delivered 5",
+    ]
+
+
+def test_each_node_has_its_own_keys_and_no_configuration_has_any(folder):
+    public = "".join(
+        file.read_text() for file in [*folder.glob("nodes/*"), folder / "network.click"]
+    )
+    for name in ("alice", "west", "north", "south", "east", "bob", "carol.lab-2"):
+        held = keys.load(folder / "keys" / f"{name}.keys")
+        assert (held.node, bool(held.held)) == (name, True)
+        assert not any(secret.hex() in public for secret in held.held.values())
+        assert f"FILE keys/{name}.keys" in (folder / "nodes" / f"{name}.click").read_text()
+    assert "Link(enp1s0," in (folder / "nodes" / "alice.click").read_text()
+
+
+@needs("shellcheck")
+def test_the_start_scripts_are_sound(folder):
+    check = subprocess.run(
+        ["shellcheck", *folder.glob("nodes/*.sh")], capture_output=True, text=True
+    )
+    assert (check.returncode, check.stdout) == (0, "")
+
+
+@every_click
+def test_a_dpdk_router_is_a_whole_graph(tmp_path, engine):
+    """Click checks all but the two DPDK elements, which few builds have."""
+    output("generate", LINE, "--scheme=opt", "--dpdk", "--out", tmp_path)
+    text = (tmp_path / "nodes" / "r1.click").read_text()
+    assert re.findall(r":: Link\((\w+)", text) == ["0", "1"]
+    text, inputs = re.subn(r"FromDPDKDevice\(\$device, .*\)", "Idle", text)
+    text, outputs = re.subn(r"ToDPDKDevice\(\$device\)", "Discard", text)
+    run = find_engines()[engine].run(["-q", "-e", text], cwd=tmp_path)
+    assert (inputs, outputs, run.returncode, run.stderr) == (1, 1, 0, "")
+
+
+def test_rotation_writes_the_next_epoch(folder):
+    assert result("keys", "rotate", folder) == {"epoch": 2, "reloaded": []}
+    assert result("keys", "rotate", folder / "keys")["epoch"] == 3
+    assert keys.load(folder / "keys" / "west.keys").epoch == 3
+    assert "no authority.secret" in complaint("keys", "rotate", folder / "nodes")
+
+
+def test_nothing_is_overwritten(folder):
+    before = (folder / "keys" / "authority.secret").read_bytes()
+    assert "is not empty" in complaint("generate", LINE, "--scheme=opt", "--out", folder)
+    assert (folder / "keys" / "authority.secret").read_bytes() == before
+
+
+def test_a_failure_leaves_no_files(tmp_path):
+    """SwiftParade joins these paths into a cycle, which only the key authority notices."""
+    (tmp_path / "net").write_text(
+        'version = 1\nmtu = 9000\nlinks = ["s a b d", "s b", "a d"]\n'
+        'flow = {from = "s", to = "d", paths = ["s a b d", "s b a d"]}'
+    )
+    out = tmp_path / "out"
+    assert "cycle" in complaint(
+        "generate", tmp_path / "net", "--scheme=swiftparade-paper", "--out", out
+    )
+    assert list(out.iterdir()) == []
+
+
+def test_a_large_header_gets_a_warning(tmp_path):
+    scheme = ["generate", LINE, "--scheme=swiftparade-paper", "--out"]
+    status, _, warning = call(*scheme, tmp_path / "a")
+    assert (status, "leaves 1076 of an MTU of 1500, too little for IPv6" in warning) == (0, True)
+    assert "fd00" not in (tmp_path / "a" / "nodes" / "s.sh").read_text()
+    assert call(*scheme, tmp_path / "b", "--mtu=1704")[::2] == (0, "")
+    assert "no room" in complaint(*scheme, tmp_path / "c", "--mtu=576", "--tune=BITS=2048")
+
+
+def test_a_thousand_nodes_that_are_all_on_paths(tmp_path):
+    tree = nx.full_rary_tree(10, 1000)
+    leaves = [node for node in tree if tree.degree(node) == 1]
+    text = f"version = 1\nlinks = {[f'n{a} n{b}' for a, b in tree.edges]}\n"
+    for a, b in zip(leaves[:450], leaves[450:], strict=True):
+        text += f'[[flow]]\nfrom = "n{a}"\nto = "n{b}"\n'
+    (tmp_path / "tree").write_text(text)
+    answer = result("generate", tmp_path / "tree", "--scheme=opt", "--out", tmp_path / "out")
+    assert len(answer["nodes"]) == len(list(tmp_path.glob("out/keys/*.keys"))) == 1000
+    (run,) = result("run", tmp_path / "tree", "--scheme=opt", "--count=2")["runs"]
+    assert run["delivered"] == 900

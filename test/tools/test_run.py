@@ -1,0 +1,159 @@
+"""pathval run, and what all commands share."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+import pathval
+from command import (
+    FAT_TREE,
+    LINE,
+    call,
+    complaint,
+    every_engine,
+    every_scheme,
+    output,
+    rejections,
+    result,
+)
+from harness import ROOT, SCHEMES, table
+
+TABLE_ROWS = {
+    "--skip=r2": "r2 is skipped",
+    "--reorder=r1": "r1 and r2 are swapped",
+    "--alter=r1": "the payload is altered after r1",
+    "--drop=r1": "packets are dropped after r1",
+    "--replay=r1": "packets are replayed after r1",
+}
+RING = """version = 1
+links = ["a b c d e a"]
+flow = [{from = "a", to = "c"}, {from = "b", to = "d"},
+        {from = "b", to = "a"}, {from = "a", to = "b"}]
+"""
+
+
+def nodes_of(run):
+    return {node["node"]: node for node in run["nodes"]}
+
+
+@every_engine
+@every_scheme
+def test_each_fault_is_rejected_as_the_table_says(engine, scheme):
+    for fault, row in TABLE_ROWS.items():
+        (run,) = result("run", LINE, fault, "--count=8", "--scheme", scheme, "--engine", engine)[
+            "runs"
+        ]
+        assert rejections(run) == table(scheme)[row], fault
+        arriving = {"--drop=r1": 0, "--replay=r1": 16}.get(fault, 8)
+        assert (run["sent"], run["delivered"] + run["rejected"]) == (8, arriving), fault
+
+
+@every_engine
+def test_a_fat_tree_runs_under_every_scheme(engine):
+    answer = result("run", FAT_TREE, "--scheme=all", "--count=12", "--control", "--engine", engine)
+    assert [len(path) for path in answer["paths"]] == [7] * 4 + [5] * 2
+    assert [(run["scheme"], run["delivered"], run["rejected"]) for run in answer["runs"]] == [
+        (scheme, 24, 0) for scheme in SCHEMES
+    ]
+    cores = nodes_of(answer["runs"][0])
+    assert [cores[f"core{i}"]["forwarded"] for i in range(4)] == [3] * 4
+
+
+@every_engine
+def test_a_host_can_be_a_router_too(engine, tmp_path):
+    (tmp_path / "ring").write_text(RING)
+    options = ["--scheme=all", "--count=3", "--control", "--engine", engine]
+    runs = result("run", tmp_path / "ring", *options)["runs"]
+    for run in runs:
+        seen = {n["node"]: (n["sent"], n["forwarded"], n["delivered"]) for n in run["nodes"]}
+        assert seen == {"a": (6, 0, 3), "b": (6, 3, 3), "c": (0, 3, 3), "d": (0, 0, 3)}, run[
+            "scheme"
+        ]
+    assert nodes_of(runs[0])["b"]["control_messages"] == 6
+
+
+def test_the_table_says_where_and_why():
+    text = output("run", LINE, "--scheme=OPT", "--skip=r2")
+    assert re.search(r"^r3 +- +- +- +200 bad proof \(from r2\)$", text, re.MULTILINE)
+    assert "sent 200, delivered 0, rejected 200" in text
+
+
+def test_a_trace_shows_what_no_rejection_does():
+    assert "trace: s r2 r1 r3 d" in output("run", LINE, "--scheme=mask-trace", "--reorder=r1")
+
+
+def test_mask_notices_drops():
+    faults = ["--drop=r1", "--probability=0.5", "--count=30000", "--length=10"]
+    assert "epochs with lost or replayed packets" in output("run", LINE, "--scheme=mask", *faults)
+
+
+def test_a_probability_spares_some_packets():
+    (run,) = result("run", LINE, "--scheme=opt", "--alter=r1", "--probability=.5")["runs"]
+    assert 0 < nodes_of(run)["r1"]["tampered"] == run["rejected"] == 200 - run["delivered"] < 200
+
+
+def test_tuning_reaches_the_scheme():
+    def lost(group):
+        faults = ["--drop=r1", "--probability=0.3"]
+        return rejections(result("run", LINE, "--scheme=symphony", group, *faults)["runs"][0])
+
+    assert (lost("--tune=group=1"), lost("--tune=GROUP=8")) == (
+        "not caught",
+        "r2: incomplete group",
+    )
+
+
+def test_the_picture_marks_rejections(tmp_path):
+    output("run", FAT_TREE, "--scheme=opt", "--skip=core1", "--draw", tmp_path / "net.svg")
+    texts = list(ElementTree.parse(tmp_path / "net.svg").iterfind(".//{*}text"))
+    assert [text.text for text in texts if "#c1121f" in text.get("style")] == [
+        "agg6",
+        "50 bad proof",
+    ]
+    assert {"core1", "skip", "h9"} < {text.text for text in texts}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--scheme=otp", "unknown scheme 'otp'"),
+        ("--scheme=opt --skip=s", "not a router on any path"),
+        ("--scheme=opt --skip=r9", "unknown node 'r9'"),
+        ("--scheme=opt --drop=d --from=s --to=r2", "no path goes through that node"),
+        ("--scheme=opt --skip=r1 --drop=r1", "cannot both skip and drop"),
+        ("--scheme=opt --reorder=r3", "no router follows it"),
+        ("--scheme=opt --skip=r1 --probability=0.5", "--probability goes with"),
+        ("--scheme=opt --drop=r1 --probability=nan", "a number from 0 to 1"),
+        ("--scheme=opt --count=0", "a whole number from 1"),
+        ("--scheme=opt --from=s", "both --from and --to"),
+        ("--scheme=opt --tune=GROUP=1);Discard(", "a keyword and one word"),
+        ("--scheme=opt --tune=SEED=1", "SEED is not for tuning"),
+        ("--scheme=opt --tune=GRUOP=4", "GRUOP"),
+        ("--scheme=all --draw=a.svg", "--draw shows one scheme"),
+        ("--scheme=opt --draw=a.gif", "ends in .svg"),
+        ("--scheme=opt --draw=no/such/a.svg", "there is no folder no/such"),
+        ("", "required: --scheme"),
+    ],
+)
+def test_a_bad_command_line_gets_its_cause_named(arguments, cause):
+    assert cause in complaint("run", LINE, *arguments.split())
+
+
+def test_a_missing_file_is_named():
+    assert "no.toml: No such file" in complaint("run", "no.toml", "--scheme=opt")
+
+
+def test_a_missing_build_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATHVAL_BUILD", str(tmp_path))
+    assert "build them with tools/quickstart" in complaint("schemes")
+
+
+def test_comparing_goes_on_past_a_scheme_that_refuses():
+    status, out, err = call("run", LINE, "--scheme=all", "--tune=GROUP=17", "--count=1")
+    assert (status, "symphony-pr" in err, "symphony-pr" in out) == (1, True, False)
+    assert re.search(r"^mask +56 +1 +1 +none$", out, re.MULTILINE)
+
+
+def test_the_version_is_the_packages():
+    assert f"[pathval], [{pathval.__version__}]" in (ROOT / "configure.ac").read_text()
