@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from command import LINE, PROGRAM, needs
+from command import LINE, PROGRAM, needs, result
 
 NAME = f"test{os.getpid()}"
 FOLDER = Path("/run/pathval") / NAME
@@ -35,17 +35,16 @@ def lab_command(verb, *arguments):
     return [PROGRAM, "lab", verb, "--name", NAME, *arguments]
 
 
-def ask(verb, *arguments):
-    done = subprocess.run(lab_command(verb, *arguments, "--json"), capture_output=True, timeout=90)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+def ask(verb):
+    return result("lab", verb, "--name", NAME)
 
 
 @contextmanager
 def lab(engine, scheme, *options, topology=LINE):
-    description = ask("up", topology, "--scheme", scheme, "--engine", engine, *options)
+    start = lab_command("up", topology, "--scheme", scheme, "--engine", engine, *options, "--json")
+    description = subprocess.run(start, stdout=subprocess.PIPE, check=True).stdout
     try:
-        yield description
+        yield json.loads(description)
     finally:
         ask("down")
     assert leftovers() == []

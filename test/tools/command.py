@@ -63,4 +63,5 @@ def complaint(*arguments):
 def rejections(run):
     """In the words of the schemes' tables."""
     cases = (f"{node['node']}: {reason}" for node in run["nodes"] for reason in node["rejected"])
-    return ", ".join(cases) or "not caught"
+    deviated = any("deviated" in finding for node in run["nodes"] for finding in node["findings"])
+    return ", ".join(cases) or ("audit" if deviated else "not caught")

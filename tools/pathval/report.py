@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pathval import terminal
 from pathval.configs import element_name
@@ -17,6 +18,7 @@ HANDLERS = {
     "tamper": ("tampered",),
     "destination": ("count", "drop_details", "drops_by_hop", "audit", "path", "violations"),
 }
+AUDIT_TOTALS = 4  # the lines that come before those for each run of packets
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,9 @@ def _add(report: NodeReport, probe: Probe, readings: Readings) -> None:
 
 def _findings(element: str, readings: Readings) -> list[str]:
     """What a destination noticed without rejecting a packet."""
-    audit = readings.table(f"{element}.audit")
-    findings = [f"audit: {count} {verdict}" for verdict, count in audit.items() if count]
+    audit = islice(readings.table(f"{element}.audit").items(), AUDIT_TOTALS)
+    totals = ", ".join(f"{count} {verdict}" for verdict, count in audit if count)
+    findings = [f"audit: {totals}"] if totals else []
     if readings[f"{element}.count"]:
         traces = readings.values[f"{element}.path"].splitlines()
         findings += [f"trace: {' '.join(trace.split())}" for trace in traces]

@@ -1,0 +1,408 @@
+-- A Wireshark dissector for the headers that docs/wire-format.md describes.
+--
+--     tshark -X lua_script:pathval.lua -r capture.pcap -V
+--
+-- or copy it to ~/.local/lib/wireshark/plugins/.
+
+local DATA_PROTOCOL, CONTROL_PROTOCOL, VERSION, DRKEY = 253, 254, 1, 31
+local PREFIX_SIZE = 8
+
+local pathval = Proto("pathval", "Path Validation")
+local ip_protocols = DissectorTable.get("ip.proto")
+local raw_data = Dissector.get("data")
+
+local malformed = ProtoExpert.new("pathval.malformed", "The header is too short for its fields",
+    expert.group.MALFORMED, expert.severity.ERROR)
+local unknown = ProtoExpert.new("pathval.unknown", "Unknown scheme or version",
+    expert.group.UNDECODED, expert.severity.WARN)
+pathval.experts = { malformed, unknown }
+
+-- Fields, by the part of their filter name that follows "pathval.".
+
+local fields = {}
+
+local function define(kind, titles, ...)
+    for name, title in pairs(titles) do
+        fields[name] = ProtoField[kind]("pathval." .. name, title, ...)
+    end
+end
+
+define("uint8", {
+    next = "Next header", length = "Length",
+    ["symphony.group"] = "GroupTag", ["symphony.order"] = "OrderTag",
+    ["symphony.size"] = "GroupSize", ["symphony.origin"] = "Origin",
+    ["mask.flag"] = "Flag", ["mask.epoch"] = "Packet epoch",
+    ["drkey.position"] = "Position", ["drkey.whom"] = "For (0: the source's key)",
+})
+define("uint16", {
+    ["mask.seq"] = "Number in the epoch", ["mask.ts"] = "Time slot", ["mask.uid"] = "uid",
+    ["icing.epoch"] = "Key epoch",
+})
+define("uint16", { ["symphony.members"] = "Members" }, base.HEX)
+define("uint32", {
+    sequence = "Sequence number", timestamp = "Timestamp (ms)", node = "Node",
+    route = "Route number", ["mask.selected"] = "Selected router", ["icing.tag"] = "Tag",
+    ["drkey.hops"] = "Hops",
+})
+define("uint32", { ["drkey.kind"] = "Kind" }, base.DEC,
+    { "request", "records", "keys", "offer", "answer", "ask" })
+define("uint64", { ["drkey.time"] = "T (ms since 1970)" })
+define("uint16", { version = "Version" }, base.DEC, nil, 0x0600)
+define("uint16", { epoch = "Key epoch" }, base.DEC, nil, 0x01c0)
+define("uint16", { hop = "Hop" }, base.DEC, nil, 0x003f)
+define("bytes", {
+    session = "SessionID", datahash = "DataHash", proof = "Proof", padding = "Padding",
+    ["opt.pvf"] = "PVF", ["opt.opv"] = "OPV", ["opt.ov"] = "OV", ["opt.w"] = "W",
+    ["opt.session_d"] = "SessionID_D", ["opt.pvf_d"] = "PVF^D",
+    ["symphony.sigma"] = "sigma", ["symphony.v"] = "V",
+    ["symphony.delta"] = "delta", ["symphony.epsilon"] = "epsilon",
+    ["mask.mark_src"] = "mark_src", ["mask.mark_r"] = "mark_r", ["mask.mark_pkt"] = "mark_pkt",
+    ["proof.r"] = "r", ["proof.sigma"] = "sigma", ["proof.rho"] = "rho",
+    ["proof.u"] = "u", ["proof.pi"] = "pi",
+    ["epic.vsd"] = "V_SD", ["epic.s"] = "S", ["epic.v"] = "V",
+    ["icing.proofs"] = "Proofs", ["icing.hardener"] = "Hardener",
+    ["control.nonce"] = "Nonce", ["control.body"] = "Encrypted body", ["control.tag"] = "Tag",
+    ["drkey.pk"] = "RSA modulus", ["drkey.certificate"] = "Certificate",
+    ["drkey.signature"] = "Signature", ["drkey.key"] = "Encrypted key",
+})
+
+-- Sizes that no packet states.
+
+pathval.prefs.hops = Pref.uint("Hops on Symphony paths", 0,
+    "With 0, trailing slices that are all zero are taken for padding")
+pathval.prefs.field = Pref.uint("Bytes in each OV of opt-origin", 16, "PathInfo's FIELD")
+
+-- A reader walks through a header and adds its fields to the tree.
+
+local Reader = {}
+Reader.__index = Reader
+local OVERRUN = {}
+
+function Reader:left()
+    return self.stop - self.at
+end
+
+function Reader:peek(size)
+    if size < 1 or size > self:left() then error(OVERRUN) end
+    return self.tvb(self.at, size)
+end
+
+-- With `index`, the field is shown as that node's.
+function Reader:take(name, size, index)
+    local range = self:peek(size)
+    local item = self.tree:add(fields[name], range)
+    if index then item:append_text((" (node %d)"):format(index)) end
+    self.at = self.at + size
+    return range
+end
+
+function Reader:take_each(name, size, count, first)
+    for i = 0, count - 1 do self:take(name, size, (first or 1) + i) end
+end
+
+function Reader:fitting(size)
+    return math.floor(self:left() / size)
+end
+
+-- How many fields of `size` bytes come before zeros that may be padding.
+function Reader:fitting_before_padding(size)
+    local count = self:fitting(size)
+    while count > 1 and self:left() - (count - 1) * size < 8
+        and not self.tvb:raw(self.at + (count - 1) * size, size):find("[^%z]") do
+        count = count - 1
+    end
+    return count
+end
+
+-- OPT
+
+local function opt_start(r)
+    r:take("session", 16)
+    r:take("datahash", 16)
+    r:take("timestamp", 4)
+    r:take("padding", 4)
+end
+
+local function opt_pathtrace(r)
+    opt_start(r)
+    r:take("opt.pvf", 16)
+end
+
+local function opt(r)
+    opt_pathtrace(r)
+    r:take_each("opt.opv", 16, r:fitting(16))
+end
+
+local function opt_origin(r)
+    local size = math.max(pathval.prefs.field, 1)
+    opt_start(r)
+    r:take_each("opt.ov", size, r:fitting_before_padding(size))
+end
+
+local function opt_retroactive(r)
+    opt_pathtrace(r)
+    r:take("opt.w", 16)
+    r:take("opt.ov", 16)
+end
+
+local function opt_extended(r)
+    opt_pathtrace(r)
+    r:take("opt.session_d", 16)
+    r:take("opt.pvf_d", 16)
+    r:take_each("opt.opv", 16, r:fitting(16))
+end
+
+-- Symphony
+
+-- Returns OrderTag, and the width of a slice of a field of some length.
+local function symphony_start(r)
+    r:take("session", 16)
+    r:take("symphony.group", 1)
+    local order = r:take("symphony.order", 1):uint()
+    local members = math.max(r:take("symphony.size", 1):uint(), 1)
+    return order, function(length) return math.ceil(length / members) end
+end
+
+local function symphony_slices(r, width)
+    local hops = pathval.prefs.hops
+    r:take_each("symphony.v", width, hops > 0 and hops or r:fitting_before_padding(width))
+end
+
+local function symphony(r)
+    local order, slice = symphony_start(r)
+    if order == 0 then r:take("timestamp", 4) end
+    r:take("datahash", slice(32))
+    r:take("symphony.sigma", slice(16))
+    symphony_slices(r, slice(16))
+end
+
+local function symphony_pr(r)
+    local _, slice = symphony_start(r)
+    r:take("symphony.origin", 1)
+    r:take("timestamp", 4)
+    r:take("datahash", 32)
+    r:take("symphony.sigma", 16)
+    r:take("symphony.delta", 16)
+    r:take("symphony.epsilon", 16)
+    r:take("symphony.members", 2)
+    symphony_slices(r, slice(16))
+end
+
+-- MASK
+
+local function mask(r)
+    r:take("mask.flag", 1)
+    r:take("mask.epoch", 1)
+    r:take("mask.seq", 2)
+    r:take("mask.ts", 2)
+    r:take("mask.uid", 2)
+    r:take("mask.selected", 4)
+    r:take("mask.mark_src", 4)
+    r:take("mask.mark_r", 4)
+    r:take("mask.mark_pkt", 4)
+    r:take("timestamp", 4)
+    for _ = 1, r:fitting_before_padding(4) do r:take("node", 4) end
+end
+
+-- Atomos and SwiftParade
+
+local function atomos_start(r)
+    r:take("session", 16)
+    r:take("datahash", 16)
+    r:take("timestamp", 4)
+end
+
+local function swiftparade_start(r)
+    r:take("session", 4)
+    r:take("route", 4)
+    r:take("datahash", 16)
+    r:take("timestamp", 4)
+end
+
+local function with_bls_proof(start)
+    return function(r)
+        start(r)
+        r:take("proof", 48)
+    end
+end
+
+-- BITS, and the bits k of a secret key.
+local KEY_SIZES = {
+    { 500, 112 }, { 600, 124 }, { 768, 132 }, { 1024, 160 }, { 2048, 224 }, { 3072, 256 }, { 8192, 384 },
+}
+
+-- `parts` gives the names and bits of a proof's numbers. Only one BITS fills the header.
+local function with_paper_proof(start, parts)
+    return function(r)
+        start(r)
+        for _, sizes in ipairs(KEY_SIZES) do
+            local numbers, left = parts(sizes[1], sizes[2]), r:left()
+            for _, number in ipairs(numbers) do left = left - math.ceil(number[2] / 8) end
+            if left >= 0 and left < 8 then
+                for _, number in ipairs(numbers) do
+                    r:take("proof." .. number[1], math.ceil(number[2] / 8))
+                end
+                return
+            end
+        end
+        r:take("proof", r:left())
+    end
+end
+
+local function atomos_numbers(bits, k)
+    return { { "r", 64 }, { "sigma", k + 167 }, { "u", bits } }
+end
+
+local function swiftparade_numbers(bits, k)
+    return { { "sigma", k + 344 }, { "rho", k + 344 }, { "u", bits }, { "pi", bits } }
+end
+
+-- EPIC and ICING
+
+local function epic(r)
+    r:take("session", 16)
+    r:take("timestamp", 4)
+    r:take("node", 4, 0)
+    r:take("epic.vsd", 16)
+    for i = 1, r:fitting_before_padding(5) do
+        r:take("epic.s", 2, i)
+        r:take("epic.v", 3, i)
+    end
+end
+
+local function icing(r)
+    local hops = math.floor((r.stop - 52) / 42)
+    r:take("session", 16)
+    for i = 0, hops do
+        r:take("padding", 16)
+        r:take("node", 4, i)
+        r:take("icing.tag", 4)
+    end
+    r:take("timestamp", 4)
+    for i = 1, hops do
+        r:take("icing.epoch", 2, i)
+        r:take("icing.proofs", 12, i)
+        r:take("icing.hardener", 4, i)
+    end
+end
+
+-- Control messages and DRKey. Their bodies follow the header, and are read too.
+
+local function sealed(r, size)
+    r:take("control.nonce", 12)
+    if size > 28 then r:take("control.body", size - 28) end
+    r:take("control.tag", 16)
+end
+
+local function control(r)
+    r:take("session", 16)
+    r:take("timestamp", 4)
+    sealed(r, r:left())
+end
+
+local RECORD_SIZE, AUTH_SIZE, PARTY_SIZE = 418, 156, 416
+local REQUEST, RECORDS, KEYS, OFFER, ANSWER = 1, 2, 3, 4, 5
+
+local function signature(r)
+    r:take("drkey.certificate", 96)
+    r:take("drkey.signature", 64)
+end
+
+local function party(r)
+    r:take("drkey.pk", 256)
+    signature(r)
+end
+
+-- The lengths tell the paper's two figures apart: only records come to a multiple of their size.
+local function drkey(r, kind)
+    r:take("session", 16)
+    r:take("drkey.time", 8)
+    if kind == REQUEST or kind == OFFER or kind == ANSWER then
+        r:take_each("node", 4, r:take("drkey.hops", 4):uint() + 1, 0)
+        party(r)
+        if r:left() % RECORD_SIZE == PARTY_SIZE then party(r) end
+        if r:left() % RECORD_SIZE == AUTH_SIZE then sealed(r, AUTH_SIZE) end
+    elseif kind ~= RECORDS and (kind ~= KEYS or r:left() % RECORD_SIZE ~= 0) then
+        sealed(r, r:left())
+    end
+    while r:left() > 0 do
+        r:take("drkey.position", 1)
+        r:take("drkey.whom", 1)
+        r:take("drkey.key", 256)
+        signature(r)
+    end
+end
+
+-- The prefix
+
+local schemes = {
+    [1] = { "opt", opt },
+    [2] = { "symphony", symphony },
+    [3] = { "symphony-pr", symphony_pr },
+    [4] = { "mask", mask },
+    [5] = { "mask-selected", mask },
+    [6] = { "mask-trace", mask },
+    [7] = { "atomos", with_bls_proof(atomos_start) },
+    [8] = { "atomos-paper", with_paper_proof(atomos_start, atomos_numbers) },
+    [9] = { "swiftparade", with_bls_proof(swiftparade_start) },
+    [10] = { "swiftparade-paper", with_paper_proof(swiftparade_start, swiftparade_numbers) },
+    [11] = { "opt-origin", opt_origin },
+    [12] = { "opt-pathtrace", opt_pathtrace },
+    [13] = { "opt-retroactive", opt_retroactive },
+    [14] = { "opt-extended", opt_extended },
+    [15] = { "epic", epic },
+    [16] = { "icing", icing },
+    [DRKEY] = { "drkey", drkey },
+}
+
+local names = {}
+for code, scheme in pairs(schemes) do names[code] = scheme[1] end
+define("uint16", { scheme = "Scheme" }, base.DEC, names, 0xf800)
+
+local registered = {}
+for _, field in pairs(fields) do table.insert(registered, field) end
+pathval.fields = registered
+
+local function read_header(r, pinfo, is_control)
+    r:take("next", 1)
+    r.tree:add(fields.length, r:peek(1)):append_text((" (%d bytes)"):format(r.size))
+    r.at = r.at + 1
+    local bits = r:take("scheme", 2)
+    for _, name in ipairs({ "version", "epoch", "hop" }) do r.tree:add(fields[name], bits) end
+    local code, hop = bits:bitfield(0, 5), bits:bitfield(10, 6)
+    local number = r:take(code == DRKEY and "drkey.kind" or "sequence", 4):uint()
+
+    if not schemes[code] or bits:bitfield(5, 2) ~= VERSION then
+        return r.tree:add_proto_expert_info(unknown)
+    end
+    local name, layout = schemes[code][1], schemes[code][2]
+    if is_control and code ~= DRKEY then name, layout = name .. " control message", control end
+    local summary = ("%s, hop %d, number %.0f"):format(name, hop, number)
+    r.tree:append_text(", " .. summary)
+    pinfo.cols.info = summary
+    layout(r, number)
+    if r:left() > 0 then r:take("padding", r:left()) end
+end
+
+function pathval.dissector(tvb, pinfo, root)
+    local is_control = pinfo.match_uint == CONTROL_PROTOCOL
+    local size = tvb:len() >= PREFIX_SIZE and PREFIX_SIZE + 8 * tvb(1, 1):uint() or PREFIX_SIZE
+    local stop = is_control and tvb:len() or math.min(size, tvb:len())
+    local tree = root:add(pathval, tvb(0, stop))
+    pinfo.cols.protocol = "pathval"
+
+    local reader = setmetatable({ tvb = tvb, tree = tree, at = 0, stop = stop, size = size }, Reader)
+    local fine, problem = pcall(read_header, reader, pinfo, is_control)
+    if not fine and problem ~= OVERRUN then error(problem, 0) end
+    if not fine or size > tvb:len() then
+        tree:add_proto_expert_info(malformed)
+    elseif stop < tvb:len() then
+        local payload = ip_protocols:get_dissector(tvb(0, 1):uint()) or raw_data
+        -- A payload that is cut short has been marked by its own dissector.
+        pcall(payload.call, payload, tvb(stop):tvb(), pinfo, root)
+    end
+    return tvb:len()
+end
+
+ip_protocols:add(DATA_PROTOCOL, pathval)
+ip_protocols:add(CONTROL_PROTOCOL, pathval)
