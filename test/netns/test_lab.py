@@ -24,7 +24,8 @@ from labs import (
     stats,
 )
 
-from command import FAT_TREE, LINE, complaint, every_click, on_engines, rejections, result
+import tutorial
+from command import FAT_TREE, LINE, call, complaint, every_click, on_engines, rejections, result
 from harness import SCHEMES, table
 
 pytestmark = NEEDS
@@ -192,3 +193,12 @@ def test_a_lab_says_what_it_needs(monkeypatch):
     assert "cannot name a lab" in complaint("lab", "down", "--name=..")
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     assert "needs root" in complaint(*start)
+
+
+@on_click
+def test_the_tutorials_lab(engine, tmp_path):
+    assert not (FOLDER.parent / "tutorial").exists(), "someone is following the tutorial"
+    try:
+        tutorial.follow(tutorial.like_a_clone(tmp_path), "A lab")
+    finally:
+        call("lab", "down", "--name=tutorial")
