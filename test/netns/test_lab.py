@@ -3,6 +3,7 @@
 import hashlib
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -23,6 +24,9 @@ from labs import (
     pings,
     stats,
 )
+from scapy.layers.inet import IP, UDP
+from scapy.layers.inet6 import IPv6
+from scapy.layers.l2 import Ether
 
 import tutorial
 from command import FAT_TREE, LINE, call, complaint, every_click, on_engines, rejections, result
@@ -136,6 +140,22 @@ def test_a_gateway_answers_too_big(engine):
 
 
 @every_click
+def test_no_unprotected_packet_reaches_a_hosts_programs(engine):
+    """r3 sends plain packets to d's device, and then to the address that Click listens on."""
+    send = "import socket, sys; s = socket.socket(socket.AF_PACKET, socket.SOCK_RAW);"
+    send += "s.bind(('pv1', 0)); [s.send(bytes.fromhex(frame)) for frame in sys.argv[1:]]"
+    with lab(engine, "opt"):
+        device = on("d", "cat", "/sys/class/net/pv0/address").stdout.strip()
+        click = re.search(r"Link\(pv0, (\S+),", (FOLDER / "nodes/d.click").read_text())[1]
+        packets = [IP(src="10.0.1.1", dst="10.0.2.1"), IPv6(src="fd00:1::1", dst="fd00:2::1")]
+        frames = [Ether(src=click, dst=to) / ip / UDP() for to in (device, click) for ip in packets]
+        on("r3", sys.executable, "-c", send, *(bytes(frame).hex() for frame in frames))
+        eventually(lambda: stats()["d"]["rejected"] == {"unprotected": 2})
+        counters = on("d", "nstat", "-asz", "UdpNoPorts", "Udp6NoPorts").stdout
+        assert re.findall(r"NoPorts +(\d+)", counters) == ["0", "0"]
+
+
+@every_click
 def test_keys_rotate_and_confirmations_return_in_a_fat_tree(engine):
     with lab(engine, "opt", "--control", "--mtu=9000", topology=FAT_TREE) as description:
         for epoch in (2, 3, 4, 5):
@@ -153,6 +173,7 @@ def test_exec_passes_arguments_and_status_and_down_ends_it(engine):
         assert (done.returncode, done.stdout) == (7, "--name a; b\nlo\npv0\npv1\n")
         assert "unknown node 'x'" in complaint("lab", "exec", "--name", NAME, "x", "true")
         assert "up already" in complaint("lab", "up", LINE, "--scheme=opt", "--name", NAME)
+        assert "inside the lab" in on("s", *lab_command("down")).stderr
         assert pings("s", "10.0.2.1")
         waiting = lab_command("exec", "s", "sh", "-c", "echo; exec sleep 60")
         sleeper = subprocess.Popen(waiting, stdout=subprocess.PIPE)

@@ -1,6 +1,7 @@
 """Topology files: what they mean, and what is said of bad ones."""
 
 import json
+import subprocess
 from contextlib import suppress
 
 import networkx as nx
@@ -9,7 +10,7 @@ import topohub
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from command import GOLDEN, LINE, call, complaint, every_engine, result
+from command import GOLDEN, LINE, PROGRAM, call, complaint, every_engine, result
 from harness import SCHEMES
 from pathval import topology
 from pathval.errors import PathvalError
@@ -80,10 +81,10 @@ def test_version_1_keeps_its_meaning():
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: f"# café\n{text}".encode("cp1252"),
-        lambda text: "\n\n" + text.replace("\n", " \n\n"),
+        lambda text: "\n\n" + text.replace("\n", " \n\n").replace("= ", "=\xa0"),
         lambda text: text.replace("flow", "Flow").replace("links", "LINKS").replace("ecmp", "ECMP"),
     ],
-    ids=["crlf", "bom", "utf-16", "cp1252", "blank lines", "letter case"],
+    ids=["crlf", "bom", "utf-16", "cp1252", "spacing", "letter case"],
 )
 def test_a_file_reads_the_same_however_it_is_saved(tmp_path, save):
     clean = GOLDEN / "version-1.toml"
@@ -93,9 +94,11 @@ def test_a_file_reads_the_same_however_it_is_saved(tmp_path, save):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "'version' is missing"),
-        ("version = 2\nfuture = true", "reads 'version = 1', not 2"),
+        ("\n", "the file is empty"),
+        ('links = ["s d"]', "'version' is missing"),
+        ("version = 2\nfuture = true", "reads version 1, not 2"),
         ("version = 1\nlinks = [", "bad TOML"),
+        ("version = 1\nlinks = [“s d”]", "(at line 2, column 10): 'links = [“s d”]'"),
         ('version = 1\nlnks = ["s d"]', "unknown key 'lnks'; did you mean 'links'?"),
         (
             LINKS + FLOW + 'ruoting = "ecmp"',
@@ -125,7 +128,6 @@ def test_a_file_reads_the_same_however_it_is_saved(tmp_path, save):
             "s and d both have 10.0.0.0/8",
         ),
         (f'version = 1\nlinks = "s {" ".join(map(str, range(63)))} d"' + FLOW, "has 64 hops"),
-        ("version = 1\nlinks = " + "[" * 5000, "nested too deeply"),
         (GML.replace("target 4", "target 9"), "undefined target 9"),
         (GRAPHML.replace('target="4"', 'target="9"'), "unknown node '9'"),
         (GRAPHML[:300], "bad GraphML"),
@@ -138,6 +140,16 @@ def test_a_bad_topology_gets_its_cause_named(tmp_path, text, cause):
     out = tmp_path / "out"
     assert cause in complaint("generate", saved(tmp_path, text), "--scheme=opt", "--out", out)
     assert not out.exists()
+
+
+def test_endless_nesting_is_refused(tmp_path):
+    """In a process of its own, since the reference's libraries raise the recursion limit."""
+    command = [PROGRAM, "run", saved(tmp_path, "links = " + "[" * 5000), "--scheme=opt"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.endswith(": brackets are nested too deeply\n")) == (
+        1,
+        True,
+    )
 
 
 @every_engine

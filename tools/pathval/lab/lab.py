@@ -1,7 +1,6 @@
 """A lab's life: up, commands inside it, counters, down."""
 
 import json
-import os
 import re
 import shutil
 import signal
@@ -180,7 +179,7 @@ class Lab:
                     script,
                     str(node_file(self.folder, node, "sh")),
                 ),
-                env=engine.environment({"CLICK": os.fspath(engine.program)}),
+                env=engine.environment({"CLICK": str(engine.program)}),
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -214,10 +213,11 @@ def _record_of(experiment: Experiment, engine: Engine, mtu: Mtu) -> Record:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """A second Ctrl-C waits until cleaning up is done."""
-    signals = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+    """A second Ctrl-C does not stop the cleaning up."""
+    endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    handlers = {ending: signal.signal(ending, signal.SIG_IGN) for ending in endings}
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        for ending, handler in handlers.items():
+            signal.signal(ending, handler)

@@ -45,6 +45,8 @@ def remove(namespaces: Collection[str]) -> None:
     present = [namespace for namespace in namespaces if exists(namespace)]
     deadline = time.monotonic() + PATIENCE
     while pids := {int(pid) for pid in ip(f"netns pids {n}" for n in present).split()}:
+        if os.getpid() in pids:
+            raise PathvalError("this command is running inside the lab; leave it first")
         if time.monotonic() > deadline:
             raise PathvalError(f"process {min(pids)} does not end; try again later")
         for pid in pids:

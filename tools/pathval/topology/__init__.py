@@ -20,6 +20,8 @@ def load(path: Path) -> Topology:
         if len(data) > LARGEST_FILE:
             raise PathvalError(f"a topology may have {LARGEST_FILE >> 20} MiB at most")
         text = _decode(data)
+        if not text.strip():
+            raise PathvalError("the file is empty")
         if text.lstrip().startswith("<"):
             return parse_graphml(text)
         if re.search(r"^[ \t]*graph\s*\[", text, re.MULTILINE):
@@ -39,4 +41,4 @@ def _decode(data: bytes) -> str:
         text = data.decode("cp1252", errors="replace")  # covers Latin-1, which GML prescribes
     if "\0" in text:
         raise PathvalError("this is not a text file; a topology is TOML, GraphML or GML")
-    return re.sub(r"\r\n?", "\n", text)
+    return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")

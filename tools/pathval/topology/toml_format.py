@@ -22,11 +22,14 @@ def parse_toml(text: str) -> Topology:
     try:
         document = tomllib.loads(text)
     except ValueError as error:
-        raise PathvalError(f"bad TOML: {error}") from None
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        line = ": " + quoted(text.split("\n")[int(place[1]) - 1]) if place else ""
+        raise PathvalError(f"bad TOML: {error}{line}") from None
     # A later version may have other keys, so its number is the better thing to complain of.
     version = next((value for key, value in document.items() if key.lower() == "version"), None)
-    if version not in (VERSION, None):
-        raise PathvalError(f"this pathval reads 'version = {VERSION}', not {quoted(version)}")
+    with _within("version"):
+        if version is not None and _expect(int, version) != VERSION:
+            raise PathvalError(f"this pathval reads version {VERSION}, not {version}")
     fields = _fields(document, required=("version", "links"), optional=("mtu", "flow", "node"))
 
     topology = Topology()
