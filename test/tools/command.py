@@ -56,8 +56,9 @@ def result(*arguments):
 def complaint(*arguments):
     """The one line that a failing command prints."""
     status, out, err = call(*arguments)
-    assert (status in (1, 2), out, err.count("\n")) == (True, "", 1), (status, out, err)
-    return err
+    causes = [line for line in err.splitlines() if not line.startswith("pathval: warning: ")]
+    assert (status in (1, 2), out, len(causes)) == (True, "", 1), (status, out, err)
+    return causes[0]
 
 
 def rejections(run):

@@ -92,7 +92,8 @@ def test_a_large_header_gets_a_warning(tmp_path):
     status, _, warning = call(*scheme, tmp_path / "a")
     assert (status, "leaves 1076 of an MTU of 1500, too little for IPv6" in warning) == (0, True)
     assert "fd00" not in (tmp_path / "a" / "nodes" / "s.sh").read_text()
-    assert call(*scheme, tmp_path / "b", "--mtu=1704")[::2] == (0, "")
+    status, _, warning = call(*scheme, tmp_path / "b", "--mtu=1704")
+    assert (status, "MTU" in warning) == (0, False)
     assert "no room" in complaint(*scheme, tmp_path / "c", "--mtu=576", "--tune=BITS=2048")
 
 

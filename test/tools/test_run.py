@@ -79,6 +79,37 @@ def test_the_table_says_where_and_why():
     assert "sent 200, delivered 0, rejected 200" in text
 
 
+def test_json_keeps_its_members():
+    answer = result("run", LINE, "--scheme=opt", "--skip=r2", "--engine=miniclick")
+    (run,) = answer.pop("runs")
+    assert answer == {"engine": "miniclick", "paths": [["s", "r1", "r2", "r3", "d"]]}
+    assert run.pop("nodes")[3] == {
+        "node": "r3",
+        "sent": 0,
+        "forwarded": 0,
+        "delivered": 0,
+        "rejected": {"bad proof": 200},
+        "rejected_from": {"r2": 200},
+        "tampered": 0,
+        "header_bytes": 0,
+        "control_messages": 0,
+        "findings": [],
+    }
+    assert run == {
+        "scheme": "opt",
+        "sent": 200,
+        "delivered": 0,
+        "rejected": 200,
+        "header_bytes": 128,
+    }
+
+
+def test_an_insecure_scheme_gets_a_warning(tmp_path):
+    for command in (["run", "--count=1"], ["generate", "--mtu=9000", "--out", tmp_path]):
+        status, _, warning = call(*command, LINE, "--scheme=atomos-paper")
+        assert (status, warning.count("\n"), "forge" in warning) == (0, 1, True)
+
+
 def test_a_trace_shows_what_no_rejection_does():
     assert "trace: s r2 r1 r3 d" in output("run", LINE, "--scheme=mask-trace", "--reorder=r1")
 

@@ -44,6 +44,10 @@ class Readings:
         rows = (line.split("\t") for line in self.values[handler].splitlines())
         return {name: int(count) for count, name in rows}
 
+    def warnings(self) -> list[str]:
+        """What elements warned of, such as a scheme that is not secure, once each."""
+        return list(dict.fromkeys(re.findall(r": warning: (.*)", self.log)))
+
     def rejections(self) -> dict[tuple[str, str], int]:
         """Packets rejected, by element and reason."""
         return {

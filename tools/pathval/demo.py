@@ -24,7 +24,8 @@ def main() -> None:
     table = terminal.table("scheme", "traffic", ">delivered", "rejected")
     for scheme in list_schemes():
         for number, (scenario, faults) in enumerate(SCENARIOS.items()):
-            reports = simulate(Experiment(network, scheme, faults=faults), engine, count=PACKETS)
+            experiment = Experiment(network, scheme, faults=faults)
+            reports = simulate(experiment, engine, count=PACKETS, quiet=number > 0)
             outcome = "; ".join(
                 filter(None, [report.rejections(reports), report.findings(reports)])
             )

@@ -53,4 +53,5 @@ def header_size(experiment: Experiment) -> int:
         readings = counters.run(choose_engine("miniclick"), graph, [], steps=[], handlers=[handler])
     except EngineError as error:
         raise PathvalError(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+    warn(*readings.warnings())
     return readings[handler]

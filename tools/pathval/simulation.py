@@ -10,7 +10,7 @@ from pathval.engines import Engine
 from pathval.errors import PathvalError
 from pathval.experiment import Experiment
 from pathval.report import NodeReport
-from pathval.terminal import working
+from pathval.terminal import warn, working
 
 COUNT = 200
 LENGTH = 1000
@@ -28,6 +28,7 @@ def simulate(
     count: int = COUNT,
     length: int = LENGTH,
     captures: Path | None = None,
+    quiet: bool = False,
 ) -> list[NodeReport]:
     """Sends `count` UDP packets along each flow.
 
@@ -49,4 +50,6 @@ def simulate(
             readings = readings_of(engine, engine.run([file], cwd=captures, timeout=None))
         except EngineError as error:
             raise Refused(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+    if not quiet:
+        warn(*readings.warnings())
     return report.summarize(probes, readings)

@@ -35,8 +35,9 @@ def show_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def warn(text: str) -> None:
-    print(f"pathval: warning: {text}", file=sys.stderr)
+def warn(*warnings: str) -> None:
+    for text in warnings:
+        print(f"pathval: warning: {text}", file=sys.stderr)
 
 
 @contextmanager
