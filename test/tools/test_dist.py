@@ -65,7 +65,8 @@ def prefix(tmp_path_factory):
     yield folder / "prefix"
     (folder / "gone").rename(folder / RELEASE)
     sh(folder / RELEASE, "make", "-s", "uninstall")
-    assert [path for path in (folder / "prefix").rglob("*") if not path.is_dir()] == []
+    left = {path.name for path in (folder / "prefix").rglob("*") if not path.is_dir()}
+    assert left <= {"elements.7click.gz"}  # the index that all of Click's packages share
 
 
 def test_an_installation_from_the_tarball(prefix, tmp_path):
