@@ -13,6 +13,8 @@ int PathMeter::configure(Vector<String>& conf, ErrorHandler* errh) {
         return -1;
     if (_stretch < 1 || _stretch > longest_stretch || _burst < 1)
         return errh->error("STRETCH must be from 1 to %u, and BURST above 0", longest_stretch);
+    if (click_max_cpu_ids() > 1)
+        return errh->error("PathMeter works on one thread; run Click without -j");
     return _stages.extend(ninputs()) ? 0 : errh->error("out of memory");
 }
 

@@ -9,9 +9,9 @@ void* RoleElement::cast(const char* name) {
 int RoleElement::initialize(ErrorHandler* errh) {
     for (unsigned i = 0; i < click_max_cpu_ids(); ++i) {
         pv::Own<Worker> worker(new Worker(*this));
-        if (!worker || !worker->drops_by_input.extend(neighbours()) ||
-            !_workers.push(pv::moved(worker)))
+        if (!worker || !worker->allocate() || !_workers.push(pv::moved(worker)))
             return errh->error("out of memory");
+        _pause.add(_workers.back()->pass);
     }
     _timer.initialize(this);
     _upkeep_timer.initialize(this);
@@ -50,53 +50,63 @@ void RoleElement::cleanup(CleanupStage) {
         click_chatter("%s: warning: stopped while holding %s packets; write to PathInfo's 'flush' "
                       "handler before stopping",
                       declaration().c_str(), String(lost).c_str());
-        _workers[0]->begin(nullptr);
-        finish_retired(*_workers[0]);
-        _role->flush(*_workers[0]);
+        Worker& worker = *_workers[0];
+        _verbose = false, _logged.store(true);
+        finish_retired(worker);
+        _role->flush(worker);
+        for (int port = 0; port < noutputs(); ++port)
+            worker.output(port).for_each([](Packet* packet) { packet->kill(); });
     }
 }
 
-void RoleElement::Pause::acquire() const {
-    for (const pv::Own<Worker>& worker : workers)
-        worker->lock.acquire();
-}
-
-void RoleElement::Pause::release() const {
-    for (const pv::Own<Worker>& worker : workers)
-        worker->lock.release();
-}
-
-// Packets leave only after the locks are released: a reply may come back in before a push returns.
 template <class Step>
 inline void RoleElement::drive(bool alone, const Step& step) {
-    const int ports = noutputs();
-    auto* const outputs = static_cast<Departures*>(__builtin_alloca(ports * sizeof(Departures)));
-    for (int port = 0; port < ports; ++port)
-        outputs[port].count = 0;
-
-    const unsigned thread = click_current_cpu_id();
+    const unsigned thread = _workers.size() > 1 ? click_current_cpu_id() : 0;
     Worker& worker = *_workers[thread < _workers.size() ? thread : 0];
-    alone ? _pause.acquire() : worker.lock.acquire();
-    const pv::i64 held_before = worker.held;
-    worker.begin(outputs);
+    alone ? _pause.acquire() : worker.pass.acquire();
+    worker.now = pv::wall_clock_ms();
     step(worker);
-    const bool holds_more = worker.held > held_before;
-    const bool learnt_keys = worker.learnt_keys;
-    worker.learnt_keys = false;
-    alone ? _pause.release() : worker.lock.release();
+    depart(worker, alone);
+}
 
-    if (__builtin_expect(learnt_keys, false))
-        after_new_keys();
+// Packets leave only once the worker is free again: a reply may come back in before a push returns.
+inline void RoleElement::depart(Worker& worker, bool alone) {
+    if (__builtin_expect(worker.uses_other_outputs || worker.learnt_keys, false))
+        return depart_in_full(worker, alone);
+    const Departures accepted = worker.accepted;
+    const bool holds_more = worker.holds_more;
+    worker.accepted.count = 0, worker.holds_more = false;
+    alone ? _pause.release() : worker.pass.release();
     if (holds_more)
         start_ticking();
+    if (accepted.count)
+        emit(0, accepted);
+}
+
+void RoleElement::depart_in_full(Worker& worker, bool alone) {
+    const int ports = noutputs();
+    auto* const outputs = static_cast<Departures*>(__builtin_alloca(ports * sizeof(Departures)));
+    for (int port = 0; port < ports; ++port) {
+        outputs[port] = worker.output(port);
+        worker.output(port).count = 0;
+    }
+    const bool learnt_keys = worker.learnt_keys, holds_more = worker.holds_more;
+    worker.uses_other_outputs = worker.learnt_keys = worker.holds_more = false;
+    alone ? _pause.release() : worker.pass.release();
+
+    if (holds_more)
+        start_ticking();
+    if (learnt_keys) {
+        share_keys();
+        drive(false, [&](Worker& again) { _role->keys_shared(again); });
+    }
     for (int port = 0; port < ports; ++port)
         if (outputs[port].count)
             emit(port, outputs[port]);
 }
 
 void RoleElement::push(int input, Packet* packet) {
-    packet->set_next(nullptr);
-    drive(false, [&](Worker& worker) { worker.process(*_role, input, packet); });
+    drive(false, [&](Worker& worker) { worker.process_one(*_role, input, packet); });
 }
 
 #if HAVE_BATCH
@@ -105,12 +115,7 @@ void RoleElement::push_batch(int input, PacketBatch* batch) {
 }
 #endif
 
-void RoleElement::after_new_keys() {
-    share_keys();
-    drive(false, [&](Worker& worker) { _role->keys_shared(worker); });
-}
-
-void RoleElement::start_ticking() {
+inline void RoleElement::start_ticking() {
     if (!_ticking.load() && !_ticking.exchange(true))
         _timer.schedule_after(Timestamp::make_usec(_timeout_us / pv::ticks_per_timeout));
 }

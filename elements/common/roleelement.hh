@@ -47,13 +47,7 @@ class RoleElement : public ListElement {
     }
 
   protected:
-    /// While this is held, no thread is in the role.
-    struct Pause {
-        pv::Array<pv::Own<Worker>>& workers;
-
-        void acquire() const;
-        void release() const;
-    };
+    using Pause = pv::Pause;
 
     Counters counters();
     /// Gives the node's other elements the session keys that the role has learnt.
@@ -62,7 +56,7 @@ class RoleElement : public ListElement {
 
     pv::Own<pv::Role> _role;
     pv::Array<pv::Own<Worker>> _workers;
-    Pause _pause{_workers};
+    Pause _pause; // while this is held, no thread is in the role
     pv::u32 _timeout_us = 0;
     bool _verbose = false;
     pv::Atomic<bool> _logged;
@@ -70,7 +64,8 @@ class RoleElement : public ListElement {
   private:
     template <class Step>
     void drive(bool alone, const Step& step);
-    void after_new_keys();
+    void depart(Worker& worker, bool alone);
+    void depart_in_full(Worker& worker, bool alone);
     void finish_retired(Worker& worker);
     void start_ticking();
     void upkeep();

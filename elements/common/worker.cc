@@ -9,23 +9,9 @@ namespace {
 
 constexpr pv::u32 link_room = 32; // Ethernet with VLAN tags, and to spare
 
-Packet* packet_of(const pv::Datagram& datagram) {
-    return static_cast<Packet*>(datagram.buffer);
-}
-
-pv::u8* start_of(const Packet* packet) {
-    return const_cast<pv::u8*>(packet->data());
-}
-
 void attach(pv::Datagram& datagram, Packet* packet) {
     datagram.buffer = packet;
-    datagram.data = start_of(packet) + datagram.link_size;
-}
-
-// Where the IP header starts. An annotation that points outside the data is left over from before.
-pv::u16 link_size_of(const Packet* packet) {
-    const int offset = packet->has_network_header() ? packet->network_header_offset() : 0;
-    return offset > 0 && offset <= 0xffff && unsigned(offset) <= packet->length() ? offset : 0;
+    datagram.data = const_cast<pv::u8*>(packet->data()) + datagram.link_size;
 }
 
 // One copy, with room ahead; the annotations come along.
@@ -42,8 +28,35 @@ Packet* copy_of(const Packet* packet, pv::u16 link_size, pv::u32 headroom) {
     return copy;
 }
 
-// Brings the packet in line with what the role made of it.
-Packet* reshaped(const pv::Datagram& datagram) {
+// Route lookups read the destination from the first annotation bytes, in both IP versions.
+void annotate_destination(Packet* packet, const pv::Datagram& datagram) {
+    const pv::Address address = pv::final_destination(datagram);
+    for (int i = 0; i < address.size; ++i)
+        packet->set_anno_u8(i, address.bytes[i]);
+}
+
+} // namespace
+
+Worker::Worker(RoleElement& element) : _element(element), _writes(element.writes_packets()) {
+    pv::u64 seed = 0;
+    pv::random_bytes(&seed, sizeof seed);
+    random = pv::Random(seed);
+}
+
+bool Worker::allocate() {
+    return drops_by_input.extend(_element.neighbours()) &&
+           _other_outputs.extend(_element.noutputs() - 1);
+}
+
+Packet* Worker::unshared(Packet* packet, int input) {
+    if (Packet* const own = packet->uniqueify())
+        return own;
+    ++counters.data[unsigned(pv::Verdict::no_memory)]; // and it was freed
+    ++drops_by_input[input];
+    return nullptr;
+}
+
+Packet* Worker::resized(const pv::Datagram& datagram) {
     Packet* packet = packet_of(datagram);
     pv::u8* const start = datagram.data - datagram.link_size;
     if (const long shift = start - packet->data()) {
@@ -58,68 +71,47 @@ Packet* reshaped(const pv::Datagram& datagram) {
     }
     if (const pv::u32 padding = packet->length() - datagram.link_size - datagram.length)
         packet->take(padding);
-    if (datagram.header_offset)
-        packet->set_network_header(datagram.data, datagram.header_offset);
     return packet;
 }
 
-// Route lookups read the destination from the first annotation bytes, in both IP versions.
-void annotate_destination(const pv::Datagram& datagram) {
-    const pv::Address address = pv::final_destination(datagram);
-    for (int i = 0; i < address.size; ++i)
-        packet_of(datagram)->set_anno_u8(i, address.bytes[i]);
-}
-
-} // namespace
-
-Worker::Worker(RoleElement& element) : _element(element), _writes(element.writes_packets()) {
-    pv::u64 seed = 0;
-    pv::random_bytes(&seed, sizeof seed);
-    random = pv::Random(seed);
-}
-
-inline bool Worker::lend(Packet* packet, int input, pv::Datagram& datagram) {
-    const pv::u16 link_size = link_size_of(packet);
-    if (_writes && !(packet = packet->uniqueify())) { // which freed it
-        ++counters.data[unsigned(pv::Verdict::no_memory)];
-        ++drops_by_input[input];
-        return false;
+// The same as settle() for each, with the list and the counts in registers.
+void Worker::settle_all(pv::Burst packets) {
+    for (const pv::Datagram *next = packets.begin(), *const end = packets.end(); next != end;) {
+        if (!is_plain(*next)) {
+            settle(*next++);
+            continue;
+        }
+        Departures run{};
+        run.head = run.tail = reshaped(*next++);
+        for (run.count = 1; next != end && is_plain(*next); ++run.count) {
+            Packet* const packet = reshaped(*next++);
+            run.tail->set_next(packet);
+            run.tail = packet;
+        }
+        run.tail->set_next(nullptr);
+        accepted.append(run);
+        counters.data[unsigned(pv::Verdict::accepted)] += run.count;
     }
-    datagram = {};
-    datagram.link_size = link_size;
-    datagram.length = packet->length() - link_size;
-    datagram.input = input;
-    attach(datagram, packet);
-    return true;
 }
 
-inline void Worker::settle(const pv::Datagram& datagram) {
-    if (datagram.verdict == pv::Verdict::held) {
-        ++held;
-        return;
-    }
-    if (__builtin_expect(!datagram.ok() || !_outputs, false))
-        return turn_away(datagram);
-    count(datagram);
-    _outputs[datagram.output].append(reshaped(datagram));
-}
-
-void Worker::turn_away(pv::Datagram datagram) {
+void Worker::settle_otherwise(pv::Datagram datagram) {
     datagram.input = datagram.input < drops_by_input.size() ? datagram.input : 0;
     const bool was_waiting = datagram.verdict == pv::Verdict::incomplete_group ||
                              datagram.verdict == pv::Verdict::no_keys;
     if (_unfinished && was_waiting && _unfinished->push(datagram))
         return;
-    count(datagram);
-    if (!pv::is_rejection(datagram.verdict) || !_outputs)
+    ++(datagram.control ? counters.control : counters.data)[unsigned(datagram.verdict)];
+    if (datagram.ok())
+        return append(datagram.output, reshaped(datagram));
+    if (datagram.verdict == pv::Verdict::absorbed)
         return packet_of(datagram)->kill();
 
     drops_by_input[datagram.input] += !datagram.control;
     _element.log_rejection(datagram.verdict);
     if (!datagram.control && _element.forgive(datagram))
-        _outputs[pv::accepted_output].append(reshaped(datagram));
-    else if (_element.reject_output() < _element.noutputs())
-        _outputs[_element.reject_output()].append(packet_of(datagram));
+        append(pv::accepted_output, reshaped(datagram));
+    else if (const int port = _element.reject_output(); port < _element.noutputs())
+        append(port, packet_of(datagram));
     else
         packet_of(datagram)->kill();
 }
@@ -129,25 +121,22 @@ void Worker::take_over(pv::Role& retired, pv::Role& role) {
     _unfinished = &unfinished;
     retired.flush(*this);
     _unfinished = nullptr;
-    for (const pv::Datagram& datagram : unfinished) {
-        packet_of(datagram)->set_next(nullptr);
-        process(role, datagram.input, packet_of(datagram));
-    }
+    for (const pv::Datagram& datagram : unfinished)
+        process_one(role, datagram.input, packet_of(datagram));
 }
 
 void Worker::process(pv::Role& role, int input, Packet* list) {
     while (list) {
-        pv::u32 size = 0;
-        while (list && size < pv::max_burst) {
+        pv::Datagram* end = _burst;
+        while (list && end != _burst + pv::max_burst) {
             Packet* const packet = list;
             list = list->next();
-            size += lend(packet, input, _burst[size]);
+            end += lend(packet, input, *end);
         }
-        const pv::Burst burst(_burst, size);
-        if (size)
+        const pv::Burst burst(_burst, end - _burst);
+        if (!burst.empty())
             role.process(burst, *this);
-        for (const pv::Datagram& datagram : burst)
-            settle(datagram);
+        settle_all(burst);
     }
 }
 
@@ -165,8 +154,7 @@ bool Worker::reserve(pv::Datagram& datagram, pv::u32 headroom) {
 
 void Worker::release(pv::Burst packets) {
     held -= packets.size();
-    for (const pv::Datagram& datagram : packets)
-        settle(datagram);
+    settle_all(packets);
 }
 
 bool Worker::create(pv::Datagram& datagram, pv::u32 length) {
@@ -191,7 +179,7 @@ bool Worker::duplicate(const pv::Datagram& datagram, pv::Datagram& copy) {
 
 void Worker::send(pv::Datagram& datagram) {
     if (datagram.control)
-        annotate_destination(datagram);
+        annotate_destination(packet_of(datagram), datagram);
     settle(datagram);
 }
 

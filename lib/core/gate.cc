@@ -12,6 +12,11 @@ bool Gate::load(const Setup& setup) {
     return _from.append(setup.options.from.span());
 }
 
+bool Gate::admit_any(Datagram& packet, u32 least_size) const {
+    return parse_ip(packet) && (protocol_of(packet) == data_protocol || turn_away(packet)) &&
+           readable(packet, least_size);
+}
+
 // Only a source can open a control message, so others pass it on.
 bool Gate::turn_away(Datagram& packet) const {
     if (protocol_of(packet) != control_protocol)

@@ -9,11 +9,24 @@ class Gate {
   public:
     [[nodiscard]] bool load(const Setup& setup);
 
-    /// Whether this is a data packet of our scheme, under keys in force, whose header has at least
-    /// `least_size` bytes. Any other packet gets its verdict here, control messages included.
-    bool admit(Datagram& packet, u32 least_size) const {
-        return parse_ip(packet) && (protocol_of(packet) == data_protocol || turn_away(packet)) &&
-               readable(packet, least_size);
+    /// The header, if this is a data packet of our scheme, under keys in force, whose header has at
+    /// least `least_size` bytes. Any other packet gets its verdict here, control messages included.
+    u8* admit(Datagram& packet, u32 least_size) const {
+        u8* const header =
+            packet.data + sizeof(Ipv4); // where it is, unless admit_any() finds otherwise
+        const u32 length = packet.length;
+        const Ipv4& ip = overlay<Ipv4>(packet.data);
+        const Prefix& prefix = overlay<Prefix>(header);
+        if (__builtin_expect(length < sizeof ip + least_size || ip.version_and_words != 0x45 ||
+                                 ip.protocol != data_protocol || ip.length != length ||
+                                 !prefix.is_scheme(_code) || prefix.size() < least_size ||
+                                 prefix.size() > length - sizeof ip ||
+                                 slot_of_tag(prefix.epoch_tag()) >= Epochs::slots,
+                             false))
+            return admit_any(packet, least_size) ? packet.header() : nullptr;
+        packet.header_offset = sizeof ip,
+        packet.protocol_offset = __builtin_offsetof(Ipv4, protocol);
+        return header;
     }
 
     /// The checks of the prefix alone, for a packet that parse_ip() accepted.
@@ -29,7 +42,7 @@ class Gate {
 
     bool allows(u32 timestamp, u64 now) const { return _freshness.allows(timestamp, now); }
     bool fresh(Datagram& packet, u32 timestamp, u64 now) const {
-        return packet.require(allows(timestamp, now), Verdict::stale);
+        return packet.expect(allows(timestamp, now), Verdict::stale);
     }
 
     /// Which of the three epochs' keys an admitted packet is under.
@@ -41,10 +54,11 @@ class Gate {
     bool came_from(Datagram& packet, NodeId previous) const {
         if (_links_checked) // so that rejections still count against the right neighbour
             packet.input = u16(_from.index_of(previous));
-        return packet.require(previous_hop(packet) == previous, Verdict::wrong_hop);
+        return packet.expect(previous_hop(packet) == previous, Verdict::wrong_hop);
     }
 
   private:
+    bool admit_any(Datagram& packet, u32 least_size) const;
     bool turn_away(Datagram& packet) const;
     bool reject_unreadable(Datagram& packet) const;
 

@@ -16,7 +16,8 @@ struct Freshness {
 
     static i32 age(u32 timestamp, u64 now) { return i32(u32(now) - timestamp); }
     bool allows(u32 timestamp, u64 now) const {
-        return u32(now) - timestamp + skew <= max_age + skew || max_age == off;
+        return __builtin_expect(u32(now) - timestamp + skew <= max_age + skew, true) ||
+               max_age == off;
     }
 };
 

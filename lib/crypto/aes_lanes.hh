@@ -130,9 +130,9 @@ struct Lanes {
     struct Schedules {
         Lanes rounds[subkey + 1];
 
-        PATHVAL_INLINE explicit Schedules(const Block* keys) {
+        PATHVAL_INLINE explicit Schedules(const Lanes& keys) {
             constexpr int constants[10] = {1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36};
-            rounds[0] = load(keys);
+            rounds[0] = keys;
             PATHVAL_UNROLL for (u32 round = 0; round < 10; ++round) {
                 rounds[round + 1] = rounds[round].next_round_key(constants[round]);
             }
@@ -158,7 +158,7 @@ struct Lanes {
     }
     static void encrypt_fresh_at(u32 i, const Block* keys, Block* blocks) {
         load(blocks + i)
-            .encrypted(Schedules(keys + i))
+            .encrypted(Schedules(load(keys + i)))
             .store(blocks + i); // the subkey is dead code
     }
     static void cmac_at(u32 i, const AesKey* const* keys, const Messages& in, Block* tags) {
@@ -166,7 +166,15 @@ struct Lanes {
     }
     static void cmac_fresh_at(u32 i, const Block* keys, const Messages& in, Block* tags,
                               Block* head_tags) {
-        const Schedules schedules(keys + i);
+        cmac_under(load(keys + i), i, in, tags, head_tags);
+    }
+    static void cmac_derived_at(u32 i, const AesKey* const* secrets, const Block* names,
+                                const Messages& in, Block* tags, Block* head_tags) {
+        cmac_under(load(names + i).encrypted(Prepared{secrets + i}), i, in, tags, head_tags);
+    }
+    static PATHVAL_INLINE void cmac_under(const Lanes& keys, u32 i, const Messages& in, Block* tags,
+                                          Block* head_tags) {
+        const Schedules schedules(keys);
         const u8* const first = in.first + i * in.stride;
         const Lanes whole = cmac(schedules, first, in.stride, in.length);
         if (head_tags)

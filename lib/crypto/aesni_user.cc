@@ -13,7 +13,7 @@ using Four = Lanes<Xmm, 4>;
 using Eight = Lanes<Xmm, 8>;
 
 void expand(const Block& key, AesKey& expanded) {
-    One::Schedules schedule(&key);
+    One::Schedules schedule(One::load(&key));
     for (u32 round = 0; round <= 10; ++round)
         schedule.rounds[round].store(&expanded.round[round]);
     schedule.rounds[One::subkey].store(&expanded.k1);
@@ -50,6 +50,13 @@ void cmac_fresh(const Block* keys, Messages messages, Block* tags, Block* head_t
         n, [&](auto lanes, u32 i) { lanes.cmac_fresh_at(i, keys, messages, tags, head_tags); });
 }
 
+void derive_and_cmac(const AesKey* const* secrets, const Block* names, Messages messages,
+                     Block* tags, Block* head_tags, u32 n) {
+    cover<Four, One>(n, [&](auto lanes, u32 i) {
+        lanes.cmac_derived_at(i, secrets, names, messages, tags, head_tags);
+    });
+}
+
 } // namespace
 
 void use_aesni(Backend& backend) {
@@ -60,6 +67,7 @@ void use_aesni(Backend& backend) {
     backend.decrypt = decrypt;
     backend.cmac = cmac_prepared;
     backend.cmac_fresh = cmac_fresh;
+    backend.cmac_derived = derive_and_cmac;
 }
 
 } // namespace pathval

@@ -82,6 +82,9 @@ struct Backend {
     /// each message's first block, which costs no second key schedule.
     void (*cmac_fresh)(const Block* keys, Messages messages, Block* tags, Block* head_tags, u32 n);
     void (*sha256)(const HashJob* jobs, Digest* digests, u32 n);
+    /// Both steps of cmac_derived() in one, or null.
+    void (*cmac_derived)(const AesKey* const* secrets, const Block* names, Messages messages,
+                         Block* tags, Block* head_tags, u32 n) = nullptr;
 };
 
 /// The back ends that this machine can run, fastest last.
@@ -94,6 +97,15 @@ extern const Backend* backend_in_use;
 
 inline const Backend& crypto() {
     return *backend_in_use;
+}
+
+/// cmac_fresh() under the keys AES(secrets[i], names[i]). It may overwrite the names.
+inline void cmac_derived(const AesKey* const* secrets, Block* names, Messages messages, Block* tags,
+                         Block* head_tags, u32 n) {
+    if (crypto().cmac_derived)
+        return crypto().cmac_derived(secrets, names, messages, tags, head_tags, n);
+    crypto().encrypt(secrets, names, n);
+    crypto().cmac_fresh(names, messages, tags, head_tags, n);
 }
 
 inline Block encrypt(const Block& key, Block block) {

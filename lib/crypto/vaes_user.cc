@@ -33,10 +33,10 @@ using One = Lanes<Xmm, 1>;
 // Gathering two prepared keys into a register costs what the wide round saves, so prepared keys go
 // wide only when neighbouring lanes have the same one: the usual case, in a burst of one session.
 bool in_pairs(const AesKey* const* keys, u32 n) {
-    for (u32 i = 0; i + 1 < n; i += 2)
-        if (keys[i] != keys[i + 1])
-            return false;
-    return true;
+    usize differences = 0;
+    for (const AesKey* const* const end = keys + (n & ~1U); keys != end; keys += 2)
+        differences |= usize(keys[0]) ^ usize(keys[1]);
+    return differences == 0;
 }
 
 template <class Kernel>
@@ -44,10 +44,12 @@ PATHVAL_INLINE void cover_prepared(const AesKey* const* keys, u32 n, const Kerne
     if (n >= 4 && in_pairs(keys, n))
         cover<Lanes<Ymm, 8>, Lanes<Ymm, 2>, One>(n, kernel);
     else
-        cover<Lanes<Xmm, 8>, Lanes<Xmm, 2>, One>(n, kernel);
+        cover<Lanes<Xmm, 8>, Lanes<Xmm, 4>, Lanes<Xmm, 2>, One>(n, kernel);
 }
 
 void encrypt(const AesKey* const* keys, Block* blocks, u32 n) {
+    if (n == 1)
+        return One::encrypt_at(0, keys, blocks);
     cover_prepared(keys, n, [&](auto lanes, u32 i) { lanes.encrypt_at(i, keys, blocks); });
 }
 
@@ -57,12 +59,27 @@ void encrypt_fresh(const Block* keys, Block* blocks, u32 n) {
 }
 
 void cmac_prepared(const AesKey* const* keys, Messages messages, Block* tags, u32 n) {
+    if (n == 1)
+        return One::cmac_at(0, keys, messages, tags);
     cover_prepared(keys, n, [&](auto lanes, u32 i) { lanes.cmac_at(i, keys, messages, tags); });
 }
 
 void cmac_fresh(const Block* keys, Messages messages, Block* tags, Block* head_tags, u32 n) {
     cover<Lanes<Ymm, 4>, Lanes<Ymm, 1>, One>(
         n, [&](auto lanes, u32 i) { lanes.cmac_fresh_at(i, keys, messages, tags, head_tags); });
+}
+
+void derive_and_cmac(const AesKey* const* secrets, const Block* names, Messages messages,
+                     Block* tags, Block* head_tags, u32 n) {
+    const auto kernel = [&](auto lanes, u32 i) {
+        lanes.cmac_derived_at(i, secrets, names, messages, tags, head_tags);
+    };
+    if (n == 1)
+        kernel(One{}, 0);
+    else if (in_pairs(secrets, n))
+        cover<Lanes<Ymm, 8>, Lanes<Ymm, 4>, Lanes<Ymm, 1>, One>(n, kernel);
+    else
+        cover<One>(n, kernel);
 }
 
 } // namespace
@@ -73,6 +90,7 @@ void use_vaes(Backend& backend) {
     backend.encrypt_fresh = encrypt_fresh;
     backend.cmac = cmac_prepared;
     backend.cmac_fresh = cmac_fresh;
+    backend.cmac_derived = derive_and_cmac;
 }
 
 } // namespace pathval

@@ -11,6 +11,9 @@ struct HopField {
     u8 segment[2];      // S_i
     u8 mark[mark_size]; // V_i
 
+    bool has_mark(const Block& c) const {
+        return ((mark[0] ^ c.bytes[0]) | (mark[1] ^ c.bytes[1]) | (mark[2] ^ c.bytes[2])) == 0;
+    }
     /// The source writes the first bytes of C_i, and the router the next.
     void set_mark(const Block& c, bool passed) {
         copy_bytes(mark, c.bytes + passed * mark_size, mark_size);
@@ -43,10 +46,9 @@ inline Header& header_of(const Datagram& packet) {
 /// sigma_i = AES(HK_i, this). `before` is the last hop's segment identifier, or null at hop 1.
 inline Block authenticator_input(const SessionId& session, NodeId previous, const u8* before,
                                  u32 hop) {
+    const u64 segment = before ? before[0] << 8 | before[1] : 0;
     Block input = session;
-    overlay<Be32>(input.bytes + 8) = previous;
-    input.bytes[12] = before ? before[0] : 0, input.bytes[13] = before ? before[1] : 0;
-    input.bytes[14] = u8(hop), input.bytes[15] = 0;
+    overlay<Be64>(input.bytes + 8) = u64(previous) << 32 | segment << 16 | hop << 8;
     return input;
 }
 

@@ -10,55 +10,58 @@ namespace {
 class Receiver : public Role {
   public:
     bool load(const Setup& setup) {
-        return _hop_key.load(setup, "hk", {}, 1) && _sv.load(setup, "sv", {}, 1) &&
-               _gate.load(setup);
+        for (u32 slot = 0; slot < Epochs::slots; ++slot) {
+            const u32 epoch = setup.keys.epochs.at(slot);
+            if (!setup.keys.expand({"hk", epoch}, &_hop_key[slot], 1, setup.why) ||
+                !setup.keys.expand({"sv", epoch}, &_sv[slot], 1, setup.why))
+                return false;
+        }
+        return _gate.load(setup);
     }
 
   protected:
     struct Work {
-        Selection packets;
-        const AesKey* secrets[2 * max_burst];
-        Block derived[2 *
-                      max_burst]; // the keys for the sources' networks, then the hop authenticators
-        Block keys[max_burst], marks[max_burst];
+        Datagram* packets[max_burst];
+        Header* headers[max_burst];
+        const AesKey *hop_keys[max_burst], *secrets[max_burst];
+        Block sigmas[max_burst], network_keys[max_burst], keys[max_burst], marks[max_burst];
         MarkInput inputs[max_burst];
         EndToEnd end_to_end;
     };
 
+    void enter(Datagram& packet, Header& header, Work& work, u32 lane) const {
+        const u32 hop = header.prefix.hop(), slot = _gate.slot_of_tag(header.prefix.epoch_tag());
+        work.packets[lane] = &packet, work.headers[lane] = &header;
+        work.hop_keys[lane] = &_hop_key[slot], work.secrets[lane] = &_sv[slot];
+        work.sigmas[lane] =
+            authenticator_input(header.origin.session, _gate.previous_hop(packet),
+                                hop > 1 ? header.field(hop - 1).segment : nullptr, hop);
+        work.network_keys[lane] = source_input(header.origin.source);
+        work.keys[lane] = header.origin.session;
+        work.inputs[lane].set(header);
+    }
+
     /// Leaves each C_i in work.marks.
-    void verify_marks(Work& work) const {
-        const u32 lanes = work.packets.size();
-        for (u32 lane = 0; lane < lanes; ++lane) {
-            const Datagram& packet = work.packets[lane];
-            Header& header = header_of(packet);
-            const u32 hop = header.prefix.hop(), slot = _gate.slot(packet);
-            work.secrets[lane] = _sv.in(slot).data();
-            work.derived[lane] = source_input(header.origin.source);
-            work.secrets[lanes + lane] = _hop_key.in(slot).data();
-            work.derived[lanes + lane] =
-                authenticator_input(header.origin.session, _gate.previous_hop(packet),
-                                    hop > 1 ? header.field(hop - 1).segment : nullptr, hop);
-            work.keys[lane] = header.origin.session;
-            work.inputs[lane].set(header);
-        }
-        crypto().encrypt(work.secrets, work.derived, 2 * lanes);
-        crypto().encrypt_fresh(work.derived, work.keys, lanes);
+    static void compute_marks(Work& work, u32 lanes) {
+        crypto().encrypt(work.secrets, work.network_keys, lanes);
+        crypto().encrypt(work.hop_keys, work.sigmas, lanes);
+        crypto().encrypt_fresh(work.network_keys, work.keys, lanes);
         for (u32 lane = 0; lane < lanes; ++lane)
-            work.inputs[lane].sigma = work.derived[lanes + lane];
+            work.inputs[lane].sigma = work.sigmas[lane];
         crypto().cmac_fresh(work.keys, Messages::of(work.inputs), work.marks, nullptr, lanes);
-        for (u32 lane = 0; lane < lanes; ++lane) {
-            Header& header = header_of(work.packets[lane]);
-            work.packets[lane].require(same_secret(header.field(header.prefix.hop()).mark,
-                                                   &work.marks[lane], HopField::mark_size),
-                                       Verdict::bad_proof);
-        }
+    }
+
+    static bool verify(Work& work, u32 lane) {
+        Header& header = *work.headers[lane];
+        return work.packets[lane]->expect(
+            header.field(header.prefix.hop()).has_mark(work.marks[lane]), Verdict::bad_proof);
     }
 
     Gate _gate;
     ReplayTable* _replays = nullptr;
 
   private:
-    EpochKeys _hop_key, _sv;
+    AesKey _hop_key[Epochs::slots], _sv[Epochs::slots];
 };
 
 class Router : public Receiver {
@@ -73,33 +76,36 @@ class Router : public Receiver {
 
     void process(Burst burst, Context& context) override {
         Work& work = context.scratch<Work>();
-        work.packets.clear();
+        const u64 now = context.now;
+        u32 lanes = 0;
         for (Datagram& packet : burst)
-            if (admit(packet, context.now))
-                work.packets.add(packet);
-        verify_marks(work);
-        for (u32 lane = 0; lane < work.packets.size(); ++lane) {
-            Datagram& packet = work.packets[lane];
-            Header& header = header_of(packet);
-            if (!packet.ok() ||
-                (_replays && !_replays->check(packet, header.origin.session,
-                                              header.origin.timestamp, context.now)))
+            if (Header* const header = admit(packet, now))
+                enter(packet, *header, work, lanes++);
+        compute_marks(work, lanes);
+        for (u32 lane = 0; lane < lanes; ++lane) {
+            Header& header = *work.headers[lane];
+            if (!verify(work, lane) ||
+                (_replays && !_replays->check(*work.packets[lane], header.origin.session,
+                                              header.origin.timestamp, now)))
                 continue;
             header.field(header.prefix.hop()).set_mark(work.marks[lane], true);
-            header.prefix.set_hop(header.prefix.hop() + 1);
+            header.prefix.next_hop();
         }
     }
 
   private:
-    bool admit(Datagram& packet, u64 now) const {
-        if (!_gate.admit(packet, Header::size_for(1)))
-            return false;
-        const Header& header = header_of(packet);
+    Header* admit(Datagram& packet, u64 now) const {
+        u8* const start = _gate.admit(packet, Header::size_for(1));
+        if (!start)
+            return nullptr;
+        Header& header = overlay<Header>(start);
         const u32 hop = header.prefix.hop();
+        const bool has_next_hop =
+            hop - 1 < max_hops - 1 && Header::size_for(hop + 1) <= header.prefix.size();
         return _gate.fresh(packet, header.origin.timestamp, now) &&
-               packet.require(hop >= 1 && hop < max_hops &&
-                                  Header::size_for(hop + 1) <= header.prefix.size(),
-                              Verdict::wrong_hop);
+                       packet.expect(has_next_hop, Verdict::wrong_hop)
+                   ? &header
+                   : nullptr;
     }
 };
 
@@ -121,20 +127,19 @@ class Destination : public Receiver {
     void process(Burst burst, Context& context) override {
         Work& work = context.scratch<Work>();
         const Session* sessions[max_burst];
-        work.packets.clear();
+        u32 lanes = 0;
         for (Datagram& packet : burst)
-            if (const Session* const session = admit(packet, context.now))
-                sessions[work.packets.add(packet)] = session;
-        verify_marks(work);
+            if ((sessions[lanes] = admit(packet, context.now)))
+                enter(packet, header_of(packet), work, lanes++);
+        compute_marks(work, lanes);
 
-        const u32 lanes = work.packets.size();
         work.end_to_end.clear();
         for (u32 lane = 0; lane < lanes; ++lane)
-            if (const Datagram& packet = work.packets[lane]; packet.ok())
+            if (const Datagram& packet = *work.packets[lane]; verify(work, lane))
                 work.end_to_end.add(packet, sessions[lane]->host_key.in(_gate.slot(packet))[0]);
         work.end_to_end.compute(_hash);
         for (u32 lane = 0, hashed = 0; lane < lanes; ++lane) {
-            Datagram& packet = work.packets[lane];
+            Datagram& packet = *work.packets[lane];
             const Header& header = header_of(packet);
             if (packet.ok() &&
                 packet.require(work.end_to_end[hashed++] == header.v_sd,

@@ -124,7 +124,7 @@ class Destination : public PresetRole {
         const u32 lanes = work.packets.size();
         work.marks.clear();
         for (u32 lane = 0; lane < lanes; ++lane)
-            work.marks.add_packet(work.packets[lane], _reader.variant(), keys_of(work, lane).mark,
+            work.marks.add_packet(work.packets[lane], _reader.variant(), keys_of(work, lane).mark(),
                                   header_of(work.packets[lane]).mark_r);
         work.marks.compute(_mac);
         work.hashes.clear();
@@ -148,7 +148,7 @@ class Destination : public PresetRole {
         work.hashes.compute(_hash);
         work.marks.clear();
         for (u32 lane = 0; lane < lanes; ++lane)
-            work.marks.add_packet(work.packets[lane], Variant::trace, keys_of(work, lane).mark,
+            work.marks.add_packet(work.packets[lane], Variant::trace, keys_of(work, lane).mark(),
                                   work.hashes[lane]);
         for (u32 lane = 0; lane < lanes; ++lane) {
             const Fields& fields = header_of(work.packets[lane]).fields;

@@ -46,6 +46,30 @@ inline Header& header_of(const Datagram& packet) {
     return overlay<Header>(packet.header());
 }
 
+/// Whether two IPv4 packets without options came by one input to the same hop of the same listed path,
+/// under the same keys. Both have their whole headers.
+inline bool is_like(const Datagram& packet, const Header& header, const Datagram& model) {
+    const Header& other = header_of(model);
+    const auto word = [](const Header& of, u32 offset) {
+        u32 value;
+        copy_bytes(&value, bytes_of(of) + offset, sizeof value);
+        return value;
+    };
+    constexpr u32 indicator = sizeof(Prefix) + __builtin_offsetof(Fields, ts);
+    if (packet.header_offset != sizeof(Ipv4) || packet.input != model.input ||
+        word(header, 0) != word(other, 0) || header.fields.flag != other.fields.flag ||
+        word(header, indicator) != word(other, indicator))
+        return false;
+    u64 difference = word(header, sizeof header) ^ word(other, sizeof header);
+#pragma GCC unroll 4
+    for (u32 at = sizeof header + sizeof(Be32), end = header.prefix.size(); at < end; at += 8) {
+        u64 a, b;
+        copy_bytes(&a, bytes_of(header) + at, 8), copy_bytes(&b, bytes_of(other) + at, 8);
+        difference |= a ^ b;
+    }
+    return difference == 0;
+}
+
 /// The fields that no router changes.
 struct Constants {
     Fields fields;

@@ -84,7 +84,11 @@ void SlotClock::load(const Setup& setup) {
 }
 
 KeyTable::Seeds* KeyTable::add(Name name) {
-    return _entries.insert(name) && _seeds.extend(1) ? &_seeds.back() : nullptr;
+    constexpr u32 most_prepared = 512;
+    return _entries.insert(name) && _seeds.extend(1) &&
+                   (_seeds.size() > most_prepared || _prepared.extend(2))
+               ? &_seeds.back()
+               : nullptr;
 }
 
 bool KeyTable::add_seeds(const Setup& setup, Name name, Chars kind, const SessionId& session,
@@ -123,6 +127,9 @@ void KeyTable::refill(const SlotClock& clock, u64 now) {
         for (auto& entry : _entries)
             entry.value.preset[slot % 2] =
                 derive_key((seeds++)->of_epoch[Epochs::current_slot], slot);
+        for (u32 place = slot % 2; place < _prepared.size(); place += 2)
+            crypto().expand(_entries.begin()[place / 2].value.preset[slot % 2].head,
+                            _prepared[place]);
         _slots[slot % 2] = slot;
     }
 }

@@ -1,7 +1,7 @@
 // The key hierarchy of section IV-A: AS key, then a seed for each user id, then an RDK for each slot.
 #pragma once
 #include "lib/crypto/light_macs.hh"
-#include "lib/mask/header.hh"
+#include "lib/mask/marks.hh"
 
 namespace pathval::mask {
 
@@ -34,7 +34,7 @@ class SlotClock {
     bool read(Datagram& packet, u64 own_slot, u64& slot) const {
         const i32 ahead = short(header_of(packet).fields.ts - own_slot);
         slot = own_slot + ahead;
-        return packet.require(u32(ahead) + _grace <= 2 * _grace, Verdict::stale);
+        return packet.expect(u32(ahead) + _grace <= 2 * _grace, Verdict::stale);
     }
 
   private:
@@ -64,10 +64,12 @@ class KeyTable {
     [[nodiscard]] bool compact() { return _entries.compact() && _seeds.compact(); }
 
     const Entry* find(Name name) const { return _entries.find(name); }
-    Key192 key(const Entry& entry, KeyTime time) const {
-        if (time.epoch_slot == Epochs::current_slot && time.time_slot == _slots[time.time_slot % 2])
-            return entry.preset[time.time_slot % 2];
-        return derive(entry, time);
+    MarkKey key(const Entry& entry, KeyTime time) const {
+        const u32 parity = time.time_slot % 2, place = 2 * _entries.index_of(entry) + parity;
+        if (__builtin_expect(
+                time.epoch_slot != Epochs::current_slot || time.time_slot != _slots[parity], false))
+            return {derive(entry, time), nullptr};
+        return {entry.preset[parity], place < _prepared.size() ? &_prepared[place] : nullptr};
     }
 
     /// Not while another thread reads.
@@ -85,7 +87,8 @@ class KeyTable {
     Key192 derive(const Entry& entry, KeyTime time) const;
 
     Map<Name, Entry> _entries;
-    Array<Seeds> _seeds; // in the order of _entries
+    Array<Seeds> _seeds;     // in the order of _entries
+    Array<AesKey> _prepared; // the presets of the first entries, for as many as stay in the cache
     u64 _slots[2] = {~u64(0), ~u64(0)};
 };
 

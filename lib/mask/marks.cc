@@ -3,15 +3,10 @@
 
 namespace pathval::mask {
 
-// The packet's route was read, so its list fits, and a segment routing header that it names is there.
-void Marks::write_constants(const Datagram& packet, Variant variant) {
+// For any IP header. A segment routing header that the flags name is there.
+void Marks::write_rest(const Datagram& packet) {
     Header& header = header_of(packet);
-    Input& input = _inputs[_size];
-    const Constants constants(header, variant);
-    input.prefix = header.prefix, input.fields = constants.fields,
-    input.timestamp = constants.timestamp;
-
-    u8* at = input.rest;
+    u8* at = _inputs[_size].rest;
     const auto append = [&](const void* bytes, u32 size) {
         copy_bytes(at, bytes, size);
         at += size;
@@ -32,26 +27,25 @@ void Marks::write_constants(const Datagram& packet, Variant variant) {
         const SegmentRouting& routing = *segment_routing(packet);
         append(sha256(routing.segment(0), 16 * routing.segments()).head.bytes, sizeof(Block));
     }
-    zero_bytes(at, sizeof(Block));
-    _lengths[_size] = round_up(u32(at - bytes_of(input)), sizeof(Block));
+    finish_input(at);
 }
 
 void Marks::compute(Mac mac) {
     for_each_run(_lengths, _size, [&](u32 first, u32 count) {
-        const u32 end = first + count;
         const Messages messages = Messages::of(_inputs + first, _lengths[first]);
-        if (mac == Mac::two_em) {
-            two_em_mac(_keys + first, messages, _marks + first, count);
-        } else if (mac == Mac::siphash) {
-            for (u32 lane = first; lane < end; ++lane)
-                _marks[lane] = siphash(_keys[lane].head, messages[lane - first], messages.length);
-        } else {
-            for (u32 lane = first; lane < end; ++lane)
+        if (mac == Mac::aes && _all_prepared)
+            return crypto().cmac(_prepared + first, messages, _blocks + first, count);
+        if (mac == Mac::aes) {
+            for (u32 lane = first; lane < first + count; ++lane)
                 _blocks[lane] = _keys[lane].head;
-            crypto().cmac_fresh(_blocks + first, messages, _blocks + first, nullptr, count);
-            for (u32 lane = first; lane < end; ++lane)
-                _marks[lane] = overlay<Tag64>(_blocks[lane].bytes);
+            return crypto().cmac_fresh(_blocks + first, messages, _blocks + first, nullptr, count);
         }
+        if (mac == Mac::two_em)
+            two_em_mac(_keys + first, messages, _marks, count);
+        for (u32 i = 0; i < count; ++i)
+            overlay<Tag64>(_blocks[first + i].bytes) =
+                mac == Mac::two_em ? _marks[i]
+                                   : siphash(_keys[first + i].head, messages[i], messages.length);
     });
 }
 

@@ -34,7 +34,8 @@ static bool load_keys(const Setup& setup, Session& session) {
             return false;
         Session::Keys& keys = session.keys[slot];
         crypto().expand(derive_key(hdk.round[0], 0).head, keys.hash);
-        keys.mark = derive_key(hdk.round[0], 1);
+        keys.mark_bytes = derive_key(hdk.round[0], 1);
+        crypto().expand(keys.mark_bytes.head, keys.prepared_mark);
         keys.control = control_key(hdk, session.id);
         wipe(&hdk, sizeof hdk);
     }

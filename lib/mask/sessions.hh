@@ -28,8 +28,11 @@ struct Session {
     /// What HDK gives in one key epoch.
     struct Keys {
         AesKey hash;
-        Key192 mark;
+        Key192 mark_bytes;
+        AesKey prepared_mark;
         Block control;
+
+        MarkKey mark() const { return {mark_bytes, &prepared_mark}; }
     };
 
     SessionId id;

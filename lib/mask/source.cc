@@ -44,7 +44,7 @@ class Source : public PresetRole {
         work.marks.clear();
         for (u32 lane = 0; lane < lanes; ++lane)
             work.marks.add_packet(work.packets[lane], _reader.variant(),
-                                  _sessions[work.sessions[lane]].keys[time.epoch_slot].mark,
+                                  _sessions[work.sessions[lane]].keys[time.epoch_slot].mark(),
                                   work.hashes[lane]);
         work.marks.compute(_mac);
         for (u32 lane = 0; lane < lanes; ++lane)

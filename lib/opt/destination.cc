@@ -69,8 +69,9 @@ class Destination : public Role {
                                                    : OpvInput::for_ovs(chain.inputs),
                                 lanes);
         for (u32 lane = 0; lane < lanes; ++lane)
-            work.packets[lane].require(_layout.carries(work.packets[lane], chain.tags[lane]),
-                                       Verdict::bad_proof);
+            work.packets[lane].require(
+                _layout.carries(header_of<Common>(work.packets[lane]), chain.tags[lane]),
+                Verdict::bad_proof);
     }
 
     // Line 28, or Equation 3

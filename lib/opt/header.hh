@@ -38,31 +38,37 @@ H& header_of(const Datagram& packet) {
 /// What a variant has in its header: a fixed part, then a field (OV or OPV) for each later node.
 class Layout {
   public:
+    Layout() = default;
+    /// `field` is FIELD.
+    constexpr Layout(Variant of, u32 field, Hash with)
+        : variant(of), hash(with), width(of == Variant::origin ? field
+                                         : has_opvs()          ? sizeof(Block)
+                                                               : 0),
+          _fixed(of == Variant::origin        ? sizeof(Common)
+                 : of == Variant::retroactive ? sizeof(RetroactiveHeader)
+                 : of == Variant::extended    ? sizeof(ExtendedHeader)
+                                              : sizeof(Header)) {}
+
     [[nodiscard]] bool load(const Setup& setup) {
-        constexpr u32 sizes[][2] = {{sizeof(Header), sizeof(Block)},
-                                    {sizeof(Common), 0},
-                                    {sizeof(Header), 0},
-                                    {sizeof(RetroactiveHeader), 0},
-                                    {sizeof(ExtendedHeader), sizeof(Block)}};
-        variant = variant_of(setup), hash = setup.tuning.hash;
-        _fixed = sizes[u32(variant)][0];
-        width = variant == Variant::origin ? setup.tuning.field : sizes[u32(variant)][1];
+        *this = {variant_of(setup), setup.tuning.field, setup.tuning.hash};
         return variant != Variant::origin || (width >= 2 && width <= sizeof(Block)) ||
                fail(setup.why, "FIELD must be from 2 to 16 bytes");
     }
 
-    bool has_opvs() const { return variant == Variant::full || variant == Variant::extended; }
-    u32 size_for(u32 hops) const { return round_up(_fixed + hops * width, 8); }
-    u8* field(const Datagram& packet, u32 hop) const {
-        return packet.header() + _fixed + (hop - 1) * width;
+    constexpr bool has_opvs() const {
+        return variant == Variant::full || variant == Variant::extended;
     }
-    Block& opv(const Datagram& packet, u32 hop) const { return overlay<Block>(field(packet, hop)); }
+    u32 size_for(u32 hops) const { return round_up(_fixed + hops * width, 8); }
+    u8* field(Common& header, u32 hop) const {
+        return reinterpret_cast<u8*>(&header) + _fixed + (hop - 1) * width;
+    }
+    Block& opv(Common& header, u32 hop) const { return overlay<Block>(field(header, hop)); }
 
     /// Whether the field that the hop index names is the start of `tag`.
-    bool carries(const Datagram& packet, const Block& tag) const {
-        const u32 hop = prefix_of(packet).hop();
-        return width == sizeof tag ? opv(packet, hop) == tag
-                                   : same_secret(field(packet, hop), &tag, width);
+    bool carries(Common& header, const Block& tag) const {
+        const u32 hop = header.prefix.hop();
+        return width == sizeof tag ? opv(header, hop) == tag
+                                   : same_secret(field(header, hop), &tag, width);
     }
 
     /// Adds the packet with what DataHash covers of its header.

@@ -1,5 +1,4 @@
 // The router of OPT and its variants. It knows its local secrets and nothing about sessions.
-#include "lib/core/epoch_keys.hh"
 #include "lib/core/gate.hh"
 #include "lib/core/payload_sampler.hh"
 #include "lib/core/replay.hh"
@@ -8,6 +7,8 @@
 namespace pathval::opt {
 namespace {
 
+/// Each variant is compiled apart, so that its layout is made of constants.
+template <Variant variant>
 class Router : public Role {
   public:
     bool load(const Setup& setup) {
@@ -18,113 +19,111 @@ class Router : public Role {
             return fail(setup.why,
                         "this router has too little proof for a sequence number; leave REPLAY "
                         "out, and the destination rejects replays");
-        return _sv.load(setup, "sv", {}, 1) &&
-               _second_sv.load(setup, "svd", {}, _layout.variant == Variant::extended) &&
-               _gate.load(setup) && _sampler.load(setup) &&
+        for (u32 slot = 0; slot < Epochs::slots; ++slot) {
+            const u32 epoch = setup.keys.epochs.at(slot);
+            if (!setup.keys.expand({"sv", epoch}, &_sv[slot], 1, setup.why) ||
+                (extended && !setup.keys.expand({"svd", epoch}, &_second_sv[slot], 1, setup.why)))
+                return false;
+        }
+        return _gate.load(setup) && _sampler.load(setup) &&
                (!setup.options.replay || (_replays = ReplayTable::of(setup)));
     }
 
+    // Algorithm 1, lines 15-24
     void process(Burst burst, Context& context) override {
         Work& work = context.scratch<Work>();
-        work.packets.clear();
+        const u64 now = context.now;
+        u32 lanes = 0;
         for (Datagram& packet : burst)
-            if (admit(packet, context.now))
-                work.packets.add(packet);
-        derive_keys<&Common::session>(work, _sv);
-        if (_layout.has_opvs())
-            verify_opvs(work);
-        else if (_layout.variant == Variant::origin)
-            verify_ovs(work);
-        else
-            trace<&Header::pvf>(work, work.pvfs);
-        if (_layout.variant == Variant::extended) {
-            derive_keys<&ExtendedHeader::second_session>(work, _second_sv);
-            trace<&ExtendedHeader::second_pvf>(work, work.tags);
-        }
+            if (ExtendedHeader* const header = admit(packet, now))
+                enter(packet, *header, work, lanes++);
+        compute(work, lanes);
         if (!_sampler.never())
-            check_payloads(work, context);
-        for (u32 lane = 0; lane < work.packets.size(); ++lane)
-            update(work.packets[lane], work.pvfs[lane], work.tags[lane], context.now);
+            check_payloads(work, lanes, context);
+        for (u32 lane = 0; lane < lanes; ++lane)
+            if (verify(work, lane) && is_new(work, lane, now))
+                update(*work.headers[lane], work, lane);
     }
 
   private:
+    static constexpr bool extended = variant == Variant::extended;
+    static constexpr bool has_opvs = variant == Variant::full || extended;
+    static constexpr bool has_field = has_opvs || variant == Variant::origin;
+
     struct Work {
-        Block keys[max_burst], tags[max_burst], pvfs[max_burst];
+        Block sessions[max_burst], fields[max_burst], pvfs[max_burst];
         OpvInput inputs[max_burst];
-        TraceInput traced[max_burst];
-        const AesKey* secrets[max_burst];
-        Selection packets, sampled;
+        Block trace_sessions[max_burst], trace_pvfs[max_burst];
+        TraceInput trace_inputs[max_burst];
+        const AesKey *secrets[max_burst], *trace_secrets[max_burst];
+        Datagram* packets[max_burst];
+        ExtendedHeader* headers[max_burst]; // as much of one as the variant has
+        Selection sampled;
         Digests digests;
     };
 
-    bool admit(Datagram& packet, u64 now) const {
-        if (!_gate.admit(packet, _layout.size_for(1)))
-            return false;
-        const Common& header = header_of<Common>(packet);
+    Layout layout() const { return {variant, _layout.width, _layout.hash}; }
+
+    ExtendedHeader* admit(Datagram& packet, u64 now) const {
+        u8* const start = _gate.admit(packet, layout().size_for(1));
+        if (!start)
+            return nullptr;
+        ExtendedHeader& header = overlay<ExtendedHeader>(start);
         const u32 hop = header.prefix.hop();
         const bool has_next_hop =
-            hop < max_hops && _layout.size_for(hop + 1) <= header.prefix.size();
+            hop - 1 < max_hops - 1 && layout().size_for(hop + 1) <= header.prefix.size();
         return _gate.fresh(packet, header.timestamp, now) &&
-               packet.require(hop >= 1 && has_next_hop, Verdict::wrong_hop);
+                       packet.expect(has_next_hop, Verdict::wrong_hop)
+                   ? &header
+                   : nullptr;
     }
 
-    // K_i = F(SV, SessionID)
-    template <auto session>
-    void derive_keys(Work& work, const EpochKeys& secret) const {
-        for (u32 lane = 0; lane < work.packets.size(); ++lane) {
-            work.secrets[lane] = secret.in(_gate.slot(work.packets[lane])).data();
-            work.keys[lane] = header_of<ExtendedHeader>(work.packets[lane]).*session;
+    void enter(Datagram& packet, ExtendedHeader& header, Work& work, u32 lane) const {
+        const u32 slot = _gate.slot_of_tag(header.prefix.epoch_tag());
+        const NodeId previous = has_opvs ? _gate.previous_hop(packet) : nobody;
+        work.packets[lane] = &packet, work.headers[lane] = &header;
+        if constexpr (has_field) {
+            work.secrets[lane] = &_sv[slot], work.sessions[lane] = header.session;
+            has_opvs ? work.inputs[lane].set(header, previous)
+                     : work.inputs[lane].set_for_ov(header);
         }
-        crypto().encrypt(work.secrets, work.keys, work.packets.size());
-    }
-
-    // Algorithm 1, lines 17-19
-    void verify_opvs(Work& work) const {
-        const u32 lanes = work.packets.size();
-        for (u32 lane = 0; lane < lanes; ++lane)
-            work.inputs[lane].set(header_of(work.packets[lane]),
-                                  _gate.previous_hop(work.packets[lane]));
-        crypto().cmac_fresh(work.keys, Messages::of(work.inputs), work.tags, work.pvfs, lanes);
-        require_fields(work);
-    }
-
-    // Section 5.1
-    void verify_ovs(Work& work) const {
-        const u32 lanes = work.packets.size();
-        for (u32 lane = 0; lane < lanes; ++lane)
-            work.inputs[lane].set_for_ov(header_of<Common>(work.packets[lane]));
-        crypto().cmac_fresh(work.keys, OpvInput::for_ovs(work.inputs), work.tags, nullptr, lanes);
-        require_fields(work);
-    }
-
-    void require_fields(Work& work) const {
-        for (u32 lane = 0; lane < work.packets.size(); ++lane)
-            work.packets[lane].require(_layout.carries(work.packets[lane], work.tags[lane]),
-                                       Verdict::bad_proof);
-    }
-
-    // Equation 2
-    template <auto pvf>
-    static void trace(Work& work, Block* next_pvfs) {
-        for (u32 lane = 0; lane < work.packets.size(); ++lane) {
-            const ExtendedHeader& header = header_of<ExtendedHeader>(work.packets[lane]);
-            work.traced[lane] = {header.data_hash, header.*pvf};
+        if constexpr (extended || !has_field) {
+            work.trace_secrets[lane] = extended ? &_second_sv[slot] : &_sv[slot];
+            work.trace_sessions[lane] = extended ? header.second_session : header.session;
+            work.trace_inputs[lane] = {header.data_hash, extended ? header.second_pvf : header.pvf};
         }
-        crypto().cmac_fresh(work.keys, Messages::of(work.traced), next_pvfs, nullptr,
-                            work.packets.size());
+    }
+
+    // All under K_i = F(SV, SessionID)
+    static void compute(Work& work, u32 lanes) {
+        if constexpr (has_opvs) // lines 17 and 19
+            cmac_derived(work.secrets, work.sessions, Messages::of(work.inputs), work.fields,
+                         work.pvfs, lanes);
+        else if constexpr (has_field) // section 5.1
+            cmac_derived(work.secrets, work.sessions, OpvInput::for_ovs(work.inputs), work.fields,
+                         nullptr, lanes);
+        if constexpr (extended || !has_field) // Equation 2
+            cmac_derived(work.trace_secrets, work.trace_sessions, Messages::of(work.trace_inputs),
+                         work.trace_pvfs, nullptr, lanes);
+    }
+
+    // Line 18
+    bool verify(Work& work, u32 lane) const {
+        return work.packets[lane]->require(
+            !has_field || layout().carries(*work.headers[lane], work.fields[lane]),
+            Verdict::bad_proof);
     }
 
     // Section 8, "Efficient packet content authentication"
-    void check_payloads(Work& work, Context& context) {
+    void check_payloads(Work& work, u32 lanes, Context& context) {
         work.sampled.clear();
         work.digests.clear();
-        for (u32 lane = 0; lane < work.packets.size(); ++lane) {
-            Datagram& packet = work.packets[lane];
-            if (packet.ok() && _sampler.wants(packet, context)) {
+        for (u32 lane = 0; lane < lanes; ++lane)
+            if (Datagram& packet = *work.packets[lane];
+                verify(work, lane) && _sampler.wants(packet, context)) {
                 work.sampled.add(packet);
-                _layout.add_digest(work.digests, packet);
+                layout().add_digest(work.digests, packet);
             }
-        }
         work.digests.compute(_layout.hash);
         for (u32 i = 0; i < work.sampled.size(); ++i) {
             Datagram& packet = work.sampled[i];
@@ -133,20 +132,22 @@ class Router : public Role {
         }
     }
 
-    void update(Datagram& packet, const Block& pvf, const Block& second_pvf, u64 now) const {
-        Common& header = header_of<Common>(packet);
-        if (!packet.ok() ||
-            (_replays && !_replays->check(packet, header.session, header.timestamp, now)))
-            return;
-        if (_layout.variant != Variant::origin)
-            header_of(packet).pvf = pvf;
-        if (_layout.variant == Variant::extended)
-            header_of<ExtendedHeader>(packet).second_pvf = second_pvf;
-        header.prefix.set_hop(header.prefix.hop() + 1);
+    bool is_new(Work& work, u32 lane, u64 now) const {
+        const Common& header = *work.headers[lane];
+        return !_replays ||
+               _replays->check(*work.packets[lane], header.session, header.timestamp, now);
     }
 
+    static void update(ExtendedHeader& header, const Work& work, u32 lane) {
+        header.prefix.next_hop();
+        if constexpr (variant != Variant::origin)
+            header.pvf = has_opvs ? work.pvfs[lane] : work.trace_pvfs[lane];
+        if constexpr (extended)
+            header.second_pvf = work.trace_pvfs[lane];
+    }
+
+    AesKey _sv[Epochs::slots], _second_sv[Epochs::slots];
     Layout _layout;
-    EpochKeys _sv, _second_sv;
     Gate _gate;
     PayloadSampler _sampler;
     ReplayTable* _replays = nullptr;
@@ -155,7 +156,18 @@ class Router : public Role {
 } // namespace
 
 Own<Role> make_router(const Setup& setup) {
-    return make_role<Router>(setup);
+    switch (variant_of(setup)) {
+    case Variant::origin:
+        return make_role<Router<Variant::origin>>(setup);
+    case Variant::pathtrace:
+        return make_role<Router<Variant::pathtrace>>(setup);
+    case Variant::retroactive:
+        return make_role<Router<Variant::retroactive>>(setup);
+    case Variant::extended:
+        return make_role<Router<Variant::extended>>(setup);
+    default:
+        return make_role<Router<Variant::full>>(setup);
+    }
 }
 
 } // namespace pathval::opt

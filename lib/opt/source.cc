@@ -97,7 +97,7 @@ class Source : public Role {
             chain.mac(hop, Messages::of(chain.inputs), lanes);
             for (u32 lane = 0; lane < lanes; ++lane)
                 if (hop <= work.sessions[lane]->hops())
-                    _layout.opv(work.packets[lane], hop) = chain.tags[lane];
+                    _layout.opv(header_of(work.packets[lane]), hop) = chain.tags[lane];
         });
     }
 
@@ -113,8 +113,8 @@ class Source : public Role {
             chain.mac(hop, OpvInput::for_ovs(chain.inputs), lanes);
             for (u32 lane = 0; lane < lanes; ++lane)
                 if (hop <= work.sessions[lane]->hops())
-                    copy_bytes(_layout.field(work.packets[lane], hop), &chain.tags[lane],
-                               _layout.width);
+                    copy_bytes(_layout.field(header_of<Common>(work.packets[lane]), hop),
+                               &chain.tags[lane], _layout.width);
         }
     }
 

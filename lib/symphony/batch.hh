@@ -28,14 +28,15 @@ class Batch {
     /// Whether there is no room for one more group of any size.
     bool full() const { return _groups == max_burst || _packets + largest_group > capacity; }
 
-    /// Starts a group, to be filled by append().
-    Group& open(const Session& session) {
-        return _group[_groups++] = {&session, {_packet + _packets, 0}, 0, false};
-    }
-    void append(const Datagram& packet) {
-        Burst& members = _group[_groups - 1].members;
-        members = {members.data(), members.size() + 1};
-        _packet[_packets++] = packet;
+    /// Adds a group of the packets in those `cells` that have one, and empties the cells.
+    Group& gather(const Session& session, u32 slot, Burst cells) {
+        Datagram* const first = _packet + _packets;
+        Datagram* end = first;
+        for (Datagram& cell : cells)
+            if (cell.data)
+                *end++ = cell, cell.data = nullptr;
+        _packets += end - first;
+        return _group[_groups++] = {&session, {first, u32(end - first)}, slot, false};
     }
 
     u32 size() const { return _groups; }

@@ -13,11 +13,12 @@ bool Grid::allocate(u32 rows, u32 columns) {
     return true;
 }
 
-Grid::Row& Grid::open(const GroupName& name, u32 expected, u32 now) {
+Grid::Row& Grid::open(GroupName name, u32 now) {
     Row& row = *_unused;
     Bucket& home = bucket(name);
     _unused = row.newer;
-    row = {name, row.cells, expected, now, home.last_whole == name, _newest, nullptr, home.first};
+    row = {name,    row.cells, name.members(), now, home.last_whole == name,
+           _newest, nullptr,   home.first};
     home.first = _newest = (_newest ? _newest->newer : _oldest) = &row;
     return row;
 }

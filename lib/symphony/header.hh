@@ -93,7 +93,15 @@ class Slicing {
         copy(reinterpret_cast<u8*>(&field) + start(order), slot);
     }
     bool matches(const u8* slot, const T& field, u32 order) const {
-        return same_secret(slot, bytes_of(field) + start(order), _width);
+        return difference(slot, field, order) == 0;
+    }
+    /// Zero if they match. It takes constant time.
+    u32 difference(const u8* slot, const T& field, u32 order) const {
+        const u8* const slice = bytes_of(field) + start(order);
+        u32 bits = 0;
+        for (u32 i = 0; i < _width; ++i)
+            bits |= slot[i] ^ slice[i];
+        return bits;
     }
 
   private:

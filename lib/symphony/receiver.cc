@@ -6,13 +6,11 @@ namespace pathval::symphony {
 bool Receiver::load(const Setup& setup) {
     _hash = setup.tuning.hash;
     _checks_time = setup.duty != Duty::aggregator; // MAX_AGE belongs to the element behind it
-    if (!_gate.load(setup) || !_sessions.load(setup))
-        return false;
-    _full = _sessions.layout(_sessions.group_size());
-    return true;
+    return _gate.load(setup) && _sessions.load(setup);
 }
 
-bool Receiver::admit_whole(Datagram& packet, const Session& session, u64 now) const {
+[[gnu::noinline]] bool Receiver::admit_whole(Datagram& packet, const Session& session,
+                                             u64 now) const {
     const WholeHeader& header = whole_header_of(packet);
     const u32 members = header.members;
     return packet.require(header.origin < session.position && (members >> header.tags.order & 1) &&
@@ -26,6 +24,7 @@ bool Aggregator::load(const Setup& setup) {
     if (!Receiver::load(setup) || !_grids.extend(_sessions.size()))
         return false;
     const Options& options = setup.options;
+    _shared = options.threads > 1;
     const u32 row_for_each = _sessions.size() * _sessions.group_size();
     u32 rows = options.capacity ? options.capacity / row_for_each
                                 : larger(default_capacity / row_for_each, default_least_rows);
@@ -40,14 +39,14 @@ bool Aggregator::load(const Setup& setup) {
     return true;
 }
 
-void Aggregator::process(Burst burst, Context& context) {
+[[gnu::flatten]] void Aggregator::process(Burst burst, Context& context) {
     Work& work = context.scratch<Work>();
     work.batch.clear();
     const Session* locked = nullptr; // a burst is mostly of one session
     const auto lock_only = [&](const Session* session) {
-        if (locked)
+        if (locked && _shared)
             _grids[locked->number].lock.release();
-        if ((locked = session))
+        if ((locked = session) && _shared)
             _grids[locked->number].lock.acquire();
     };
     for (Datagram& packet : burst)
@@ -57,66 +56,60 @@ void Aggregator::process(Burst burst, Context& context) {
             place(packet, *session, work, context);
         }
     lock_only(nullptr);
-    finish(work, context);
+    if (work.batch.size() > 0)
+        finish(work, context);
 }
 
 inline void Aggregator::place(Datagram& packet, const Session& session, Work& work,
                               Context& context) {
     const Header& header = header_of(packet);
-    GroupName name{header.first_sequence(),       0, 0, 0, header.tags.group, header.tags.size,
-                   u8(header.prefix.epoch_tag()), 0};
-    if (_sessions.reaggregating()) {
-        const WholeHeader& whole = whole_header_of(packet);
-        name.timestamp = whole.time, name.members = whole.members, name.origin = whole.origin;
-    }
+    GroupName name(header);
+    if (_sessions.reaggregating())
+        name.add(whole_header_of(packet));
 
     Grid& grid = _grids[session.number];
     Grid::Row* row = grid.find(name);
     if (!row) {
         if (grid.full())
             take(*grid.oldest(), session, work, context);
-        row = &grid.open(name, name.members ? count_bits(name.members) : name.size, _ticks.load());
+        row = &grid.open(name, _ticks.load());
     }
     Datagram& cell = row->cells[header.tags.order];
-    if (!packet.require(cell.data == nullptr, Verdict::replay))
+    if (!packet.expect(cell.data == nullptr, Verdict::replay))
         return;
-    cell = packet;
+    cell = packet.copy();
     packet.verdict = Verdict::held;
     if (--row->missing == 0)
         take(*row, session, work, context);
 }
 
 // Empties a row into the batch, or rejects what is in it.
-void Aggregator::take(Grid::Row& row, const Session& session, Work& work, Context& context) {
+[[gnu::noinline]] void Aggregator::take(Grid::Row& row, const Session& session, Work& work,
+                                        Context& context) {
     Batch& batch = work.batch;
-    const Span<Datagram> cells(row.cells, row.name.size);
+    const Span<Datagram> cells(row.cells, row.name.size());
     Verdict verdict = Verdict::accepted;
     if (row.missing > 0 && (row.repeated || !_sessions.reaggregating()))
         verdict = row.repeated ? Verdict::replay : Verdict::incomplete_group;
-    const u32 slot = _gate.slot_of_tag(row.name.epoch);
+    const u32 slot = _gate.slot_of_tag(row.name.epoch_tag());
     if (slot >= Epochs::slots) // the keys changed while it waited
         verdict = Verdict::stale;
 
     if (verdict == Verdict::accepted) {
         if (batch.full())
             finish(work, context);
-        batch.open(session).slot = slot;
+        batch.gather(session, slot, cells);
     }
-    for (Datagram& cell : cells) {
-        if (!cell.data)
-            continue;
-        if (verdict == Verdict::accepted) {
-            batch.append(cell);
-        } else {
+    for (Datagram& cell : verdict == Verdict::accepted ? Burst() : cells)
+        if (cell.data) {
             cell.reject(verdict);
             context.release({&cell, 1});
+            cell.data = nullptr;
         }
-        cell.data = nullptr;
-    }
     _grids[session.number].close(row);
 }
 
-void Aggregator::finish(Work& work, Context& context) {
+[[gnu::noinline]] void Aggregator::finish(Work& work, Context& context) {
     if (work.batch.size() == 0)
         return;
     judge(work, context);

@@ -13,17 +13,19 @@ class Receiver : public Role {
   protected:
     /// The packet's session, or null once it has its verdict. `likely` saves a look-up.
     const Session* admit(Datagram& packet, const Session* likely, u64 now) const {
-        if (!_gate.admit(packet, sizeof(Header)))
+        u8* const start = _gate.admit(packet, sizeof(Header));
+        if (!start)
             return nullptr;
-        const Header& header = header_of(packet);
-        const Session* const session = likely && likely->id == header.tags.session
-                                           ? likely
-                                           : _sessions.find(header.tags.session);
+        const Header& header = overlay<Header>(start);
+        const Session* const session =
+            likely && same_bytes(&likely->id, &header.tags.session, sizeof(SessionId))
+                ? likely
+                : _sessions.find(header.tags.session);
         const bool admitted =
-            packet.require(session, Verdict::unknown_session) &&
+            packet.expect(session, Verdict::unknown_session) &&
             _gate.came_from(packet, session->previous) &&
-            packet.require(header.prefix.hop() == session->position, Verdict::wrong_hop) &&
-            packet.require(well_formed(header, *session), Verdict::malformed) &&
+            packet.expect(header.prefix.hop() == session->position, Verdict::wrong_hop) &&
+            packet.expect(well_formed(header, *session), Verdict::malformed) &&
             (!_sessions.reaggregating() || admit_whole(packet, *session, now));
         return admitted ? session : nullptr;
     }
@@ -35,14 +37,15 @@ class Receiver : public Role {
   private:
     bool well_formed(const Header& header, const Session& session) const {
         const Tags& tags = header.tags;
-        return tags.order < tags.size && tags.size <= _sessions.group_size() &&
+        if (__builtin_expect(tags.size == _sessions.group_size(), true))
+            return tags.order < tags.size &&
+                   header.prefix.size() == session.full_header_size[tags.order > 0];
+        return tags.order < tags.size && tags.size < _sessions.group_size() &&
                header.prefix.size() ==
-                   (tags.size == _sessions.group_size() ? _full : _sessions.layout(tags.size))
-                       .header_size(tags.order, session.hops);
+                   _sessions.layout(tags.size).header_size(tags.order, session.hops);
     }
     bool admit_whole(Datagram& packet, const Session& session, u64 now) const;
 
-    Layout _full{false, 1}; // of a full group
     bool _checks_time = true;
 };
 
@@ -74,7 +77,8 @@ class Aggregator : public Receiver {
     void give_up(u32 age, Context& context);
     void finish(Work& work, Context& context);
 
-    Array<Grid> _grids; // by session
+    Array<Grid> _grids;  // by session
+    bool _shared = true; // among threads
     Atomic<u32> _ticks;
 };
 

@@ -67,6 +67,8 @@ bool Sessions::load(const Setup& setup) {
         session->number = _sessions.size() - 1;
         session->position = position;
         session->hops = path.hops();
+        for (u32 order = 0; order < 2; ++order)
+            session->full_header_size[order] = layout(_group_size).header_size(order, path.hops());
         session->previous = position ? path.nodes[position - 1] : nobody;
     }
     return true;

@@ -10,6 +10,7 @@ struct Session {
     u32 number; // from 0
     u32 position, hops;
     NodeId previous;
+    u32 full_header_size[2]; // in a full group: of the first packet, and of the others
 
     EpochKeys upstream;   // K_(a,position): for a = 0, and in Symphony-PR for every earlier a
     EpochKeys downstream; // K_(position,i) for every later i, if this node can act as a source

@@ -101,11 +101,10 @@ class Source : public Role {
     void close(OpenGroup& group, Work& work, u64 now) {
         work.stamps[work.batch.size()] = _sender.stamp(group.session, now, group.size);
         work.group_tags[work.batch.size()] = _group_tags[group.session]++;
-        Group& closed = work.batch.open(_sessions[group.session]);
-        closed.slot = Epochs::current_slot;
-        closed.hashed = true;
-        for (u32 order = 0; order < group.size; ++order)
-            work.batch.append(group.members[order]);
+        work.batch
+            .gather(_sessions[group.session], Epochs::current_slot,
+                    {group.members.data(), group.size})
+            .hashed = true;
         group.size = 0;
     }
 

@@ -15,6 +15,21 @@ class Verifier : public Aggregator {
     }
 
   private:
+    /// Calls step(layout), compiled apart for the sizes whose slices are single moves.
+    template <class Step>
+    [[gnu::flatten]] static bool with_layout(const Group& group, const Step& step) {
+        switch (group.members.size()) {
+        case 16:
+            return step(Layout(false, 16), 16);
+        case 8:
+            return step(Layout(false, 8), 8);
+        case 4:
+            return step(Layout(false, 4), 4);
+        default:
+            return step(Layout(false, group.members.size()), group.members.size());
+        }
+    }
+
     // Algorithm 1, Verification
     void judge(Work& work, Context& context) override {
         Batch& batch = work.batch;
@@ -36,48 +51,70 @@ class Verifier : public Aggregator {
             batch.check_payloads(_hash, _sampler);
         for (u32 lane = 0; lane < batch.size(); ++lane)
             if (batch[lane].ok())
-                accept(batch[lane], inputs[lane].timestamp, work.sigmas[lane], context.now);
+                _replays ? accept_new(batch[lane], inputs[lane].timestamp, work.sigmas[lane],
+                                      context.now)
+                         : update(batch[lane], work.sigmas[lane]);
     }
 
     // Puts h and sigma together from their slices. False if slices that overlap disagree.
-    bool merge(const Group& group, ProofInput& input) const {
-        const Layout layout = _sessions.layout(group.members.size());
-        input.identify(header_of(group.members[0]));
-        input.timestamp = header_of(group.members[0]).timestamp();
-        for (u32 order = 0; order < group.members.size(); ++order) {
-            const u8* const header = group.members[order].header();
-            layout.hash.read(header + layout.hash_offset(order), input.data_hash, order);
-            layout.proof.read(header + layout.sigma_offset(order), input.chain, order);
-        }
-        bool agree = true;
-        for (u32 order = 0; layout.proof.overlaps() && order < group.members.size(); ++order) {
-            const u8* const header = group.members[order].header();
-            agree &=
-                layout.hash.matches(header + layout.hash_offset(order), input.data_hash, order);
-            agree &= layout.proof.matches(header + layout.sigma_offset(order), input.chain, order);
-        }
-        return agree;
+    static bool merge(const Group& group, ProofInput& input) {
+        const Datagram* const members = group.members.data();
+        input.identify(header_of(members[0]));
+        input.timestamp = header_of(members[0]).timestamp();
+        return with_layout(group, [&](const Layout layout, u32 size) {
+            for (u32 order = 0; order < size; ++order) {
+                const u8* const header = members[order].header();
+                layout.hash.read(header + layout.hash_offset(order), input.data_hash, order);
+                layout.proof.read(header + layout.sigma_offset(order), input.chain, order);
+            }
+            u32 difference = 0;
+            for (u32 order = 0; layout.proof.overlaps() && order < size; ++order) {
+                const u8* const header = members[order].header();
+                difference |= layout.hash.difference(header + layout.hash_offset(order),
+                                                     input.data_hash, order) |
+                              layout.proof.difference(header + layout.sigma_offset(order),
+                                                      input.chain, order);
+            }
+            return difference == 0;
+        });
     }
 
-    bool carries(const Group& group, const Block& v) const {
-        const Layout layout = _sessions.layout(group.members.size());
-        bool all = true;
-        for (const Datagram& member : group.members)
-            all &= layout.carries_v(member, group.session->position, v);
-        return all;
+    static bool carries(const Group& group, const Block& v) {
+        const Datagram* const members = group.members.data();
+        const u32 hop = group.session->position;
+        return with_layout(group, [&](const Layout layout, u32 size) {
+            u32 difference = 0;
+            for (u32 order = 0; order < size; ++order)
+                difference |= layout.proof.difference(
+                    members[order].header() + layout.v_offset(order, hop), v, order);
+            return difference == 0;
+        });
     }
 
     // Algorithm 1, Update
-    void accept(const Group& group, u32 timestamp, const Block& sigma, u64 now) const {
+    static void update(const Group& group, const Block& sigma) {
+        const Datagram* const members = group.members.data();
+        with_layout(group, [&](const Layout layout, u32 size) {
+            for (u32 order = 0; order < size; ++order) {
+                u8* const header = members[order].header();
+                layout.proof.write(header + layout.sigma_offset(order), sigma, order);
+                overlay<Prefix>(header).next_hop();
+            }
+            return true;
+        });
+    }
+
+    // The same, or delivery, for each member that is no replay.
+    void accept_new(const Group& group, u32 timestamp, const Block& sigma, u64 now) const {
         const Layout layout = _sessions.layout(group.members.size());
         for (Datagram& member : group.members) {
-            if (_replays && !_replays->check(member, group.session->id, timestamp, now))
+            if (!_replays->check(member, group.session->id, timestamp, now))
                 continue;
             if (_delivers) {
                 remove_header(member);
             } else {
                 layout.write_sigma(member, sigma);
-                prefix_of(member).set_hop(group.session->position + 1);
+                prefix_of(member).next_hop();
             }
         }
     }

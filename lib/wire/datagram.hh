@@ -51,6 +51,14 @@ struct Datagram {
     bool control;
 
     u8* header() const { return data + header_offset; }
+    /// Field by field, since a wide load of what was just stored in pieces stalls the processor.
+    Datagram copy() const {
+        Datagram same;
+        same.data = data, same.buffer = buffer, same.length = length, same.link_size = link_size;
+        same.input = input, same.output = output, same.verdict = verdict, same.control = control;
+        same.header_offset = header_offset, same.protocol_offset = protocol_offset;
+        return same;
+    }
     bool ok() const { return verdict == Verdict::accepted; }
 
     /// Records a rejection, and returns false.
@@ -62,6 +70,10 @@ struct Datagram {
     void refuse_control() {
         control = true;
         reject(Verdict::wrong_scheme);
+    }
+    /// require() for a packet that is known to be accepted so far.
+    bool expect(bool condition, Verdict otherwise) {
+        return __builtin_expect(condition, true) || reject(otherwise);
     }
     /// Rejects the packet unless `condition` holds. Returns whether it is still accepted.
     bool require(bool condition, Verdict otherwise) {

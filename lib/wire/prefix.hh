@@ -26,11 +26,13 @@ struct Prefix {
 
     u32 size() const { return 8 * (length + 1U); }
     u32 scheme() const { return bits >> 11; }
-    bool is_scheme(u32 code) const { return u32(bits >> 9) == (code << 2 | wire_version); }
+    bool is_scheme(u32 code) const { return bits.bytes[0] >> 1 == (code << 2 | wire_version); }
     u32 epoch_tag() const { return (bits >> 6) % epoch_tags; }
     u32 hop() const { return bits.bytes[1] & max_hops; }
 
     void set_hop(u32 hop) { bits.bytes[1] = u8((bits.bytes[1] & ~max_hops) | hop); }
+    /// The hop index must be below max_hops.
+    void next_hop() { ++bits.bytes[1]; }
     Prefix at_hop(u32 hop) const {
         Prefix prefix = *this;
         prefix.set_hop(hop);

@@ -3,6 +3,7 @@
 #include "lib/crypto/crypto.hh"
 
 #include <gtest/gtest.h>
+#include <utility>
 
 namespace pathval {
 namespace {
@@ -80,12 +81,17 @@ TEST_P(EachBackend, AesAndCmacAgreeWithOpenssl) {
                 with.expand(keys[i], prepared[i]);
                 pointers[i] = &prepared[i / run];
             }
-            std::vector<std::vector<Block>> out(6, plain);
+            std::vector<std::vector<Block>> out(8, plain);
             with.encrypt_fresh(keys.data(), out[5].data(), lanes);
             with.encrypt(pointers.data(), out[0].data(), lanes);
             with.decrypt(pointers.data(), out[1].data(), lanes);
             with.cmac(pointers.data(), messages, out[2].data(), lanes);
             with.cmac_fresh(keys.data(), messages, out[3].data(), out[4].data(), lanes);
+            std::vector<Block> names = keys;
+            const Backend* const in_use = std::exchange(backend_in_use, &with);
+            cmac_derived(pointers.data(), names.data(), messages, out[6].data(), out[7].data(),
+                         lanes);
+            backend_in_use = in_use;
             return out;
         };
         ASSERT_EQ(results(*backend), results(oracle)) << lanes << " lanes of " << length;
