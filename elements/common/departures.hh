@@ -22,6 +22,8 @@ struct Departures {
 
     /// Removes the first `some`, which is from 1 to `count`.
     Departures take(unsigned some) {
+        if (some == count)
+            return count = 0, Departures{head, tail, some};
         Departures first{head, head, some};
         for (unsigned i = 1; i < some; ++i)
             first.tail = first.tail->next();
@@ -48,9 +50,15 @@ class ListElement : public EngineElement {
     /// The list must not be empty.
     void emit(int port, const Departures& packets) {
 #if HAVE_BATCH
-        if (in_batch_mode == BATCH_MODE_YES)
-            return output(port).push_batch(
-                PacketBatch::make_from_simple_list(packets.head, packets.tail, packets.count));
+        if (in_batch_mode == BATCH_MODE_YES) {
+            constexpr unsigned longest_batch = 4096; // FastClick counts one in 16 bits
+            for (Departures rest = packets; rest.count > 0;) {
+                const Departures batch = rest.take(pv::smaller(rest.count, longest_batch));
+                output(port).push_batch(
+                    PacketBatch::make_from_simple_list(batch.head, batch.tail, batch.count));
+            }
+            return;
+        }
 #endif
         packets.for_each([&](Packet* packet) {
             packet->set_next(nullptr);

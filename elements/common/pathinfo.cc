@@ -40,7 +40,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     _tuning.weights = &_weights;
     if (!pv::choose_backend(why) ||
         !(_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)) ||
-        !read_weights(weights, why) || !start_states())
+        !read_weights(weights, why) || !start_states(why))
         return complain(errh, why);
     if (const char* const warning = _keyring->scheme().warning)
         click_chatter("%s: warning: %s: %s", declaration().c_str(), _keyring->scheme().name,
@@ -102,11 +102,16 @@ bool PathInfo::succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::T
     return true;
 }
 
-bool PathInfo::start_states() {
+bool PathInfo::start_states(pv::Text& why) {
     for (PathInfo* const old : predecessors()) {
         const pv::Guard<pv::Lock> guard(old->_lock);
-        if (_keyring->continues(*old->_keyring))
-            return _states.start(&old->_states);
+        if (!_keyring->continues(*old->_keyring))
+            continue;
+        if (!_keyring->in_memory() && _keyring->epoch() < old->_keyring->epoch())
+            return pv::fail(why, chars_of(_file), " is of epoch ", _keyring->epoch(),
+                            ", and epoch ", old->_keyring->epoch(),
+                            " is in force; give FILE the newer keys");
+        return _states.start(&old->_states);
     }
     return _states.start(nullptr);
 }

@@ -152,7 +152,7 @@ class PathInfo : public Element {
     bool load_file(const String& scheme, pv::Text& why);
     bool make_network(String scheme, const Network& network, pv::Text& why);
     bool succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::Text& why) const;
-    bool start_states();
+    bool start_states(pv::Text& why);
     Vector<PathInfo*> predecessors() const;
     bool read_weights(const Vector<String>& weights, pv::Text& why);
     bool default_scheme(String& scheme, pv::Text& why) const;

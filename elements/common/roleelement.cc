@@ -13,8 +13,10 @@ int RoleElement::initialize(ErrorHandler* errh) {
             return errh->error("out of memory");
         _pause.add(_workers.back()->pass);
     }
-    _timer.initialize(this);
-    _upkeep_timer.initialize(this);
+    // All on the first thread. Click holds a thread's timer lock while a timer runs, and the packets
+    // that ours release start the next element's: with two such locks, two threads could deadlock.
+    _timer.initialize(router());
+    _upkeep_timer.initialize(router());
     upkeep();
     return 0;
 }

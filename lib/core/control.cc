@@ -53,7 +53,8 @@ const ControlHeader* ControlReceiver::admit(Datagram& packet, u64 now) const {
     return _gate.fresh(packet, header.timestamp, now) ? &header : nullptr;
 }
 
-bool ControlReceiver::open(Datagram& packet, const Block& key, Span<u8> body, u64 now) {
+bool ControlReceiver::open(Datagram& packet, const SessionId& window, const Block& key,
+                           Span<u8> body, u64 now) {
     const ControlHeader& header = overlay<ControlHeader>(packet.header());
     const Span<u8> payload = payload_of(packet);
     if (header.prefix.size() != sizeof header || payload.size() != body.size() + sizeof(Block))
@@ -61,7 +62,7 @@ bool ControlReceiver::open(Datagram& packet, const Block& key, Span<u8> body, u6
     copy_bytes(body.data(), payload.data(), body.size());
     const Block& tag = overlay<Block>(payload.data() + body.size());
     return packet.require(gcm_open(key, sealed(header, body), tag), Verdict::bad_proof) &&
-           _replays->check(packet, header.session, header.timestamp, now);
+           _replays->check(packet, window, header.timestamp, now);
 }
 
 } // namespace pathval

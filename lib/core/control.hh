@@ -28,8 +28,8 @@ class ControlReceiver {
     const ControlHeader* admit(Datagram& packet, u64 now) const;
     u32 slot(const Datagram& packet) const { return _gate.slot(packet); }
 
-    /// Decrypts a body of exactly body.size() bytes, and rejects a forgery or a replay.
-    bool open(Datagram& packet, const Block& key, Span<u8> body, u64 now);
+    /// Decrypts a body of exactly body.size() bytes, and rejects a forgery, or a replay in `window`.
+    bool open(Datagram& packet, const SessionId& window, const Block& key, Span<u8> body, u64 now);
 
   private:
     Gate _gate;

@@ -72,6 +72,11 @@ bool Keyring::follows(const Keyring& old, Text& why) const {
                          "'pathval-keygen --rotate', or restart to change networks");
     if (_file.self != old._file.self)
         return fail(why, "the key file is that of ", _file.name(), ", not of ", old._file.name());
+    if (!topology().has_sessions_of(old.topology()) || _file.in_band != old._file.in_band ||
+        _file.bits != old._file.bits)
+        return fail(
+            why,
+            "the key file has other paths or settings; change those by a hot swap or a restart");
     return epoch() >= old.epoch() ||
            fail(why, "the key file is of epoch ", epoch(), ", older than epoch ", old.epoch());
 }

@@ -36,13 +36,17 @@ bool ReplayHistory::allocate(u32 window) {
     return _runs[0].window.allocate(window) && _runs[1].window.allocate(window);
 }
 
-Verdict ReplayHistory::accept(u32 sequence, i64 time) {
+Verdict ReplayHistory::accept(u32 sequence, i64 time, u64 now) {
+    constexpr u64 clock_jitter = 1000;
+    if (now + clock_jitter <
+        _restart_seen) // the clock was set back, so times no longer tell the runs apart
+        _runs[_latest].start = never;
     const bool first = _newest == never;
     if (time > _newest && (first || !_runs[_latest].window.is_next(sequence))) {
         _latest ^= 1;
         _runs[_latest].window.restart(sequence);
         _runs[_latest].start = first ? never : time;
-        _newest = time;
+        _newest = time, _restart_seen = now;
         return Verdict::accepted;
     }
     Run& run = _runs[time >= _runs[_latest].start ? _latest : _latest ^ 1];
@@ -71,7 +75,7 @@ Verdict ReplayTable::accept(const SessionId& session, u32 sequence, u32 timestam
     do {
         const Guard<Lock> guard(bucket.lock);
         if (Entry* const entry = find_or_add(bucket, session, failure))
-            return entry->history.accept(sequence, i64(now) - Freshness::age(timestamp, now));
+            return entry->history.accept(sequence, i64(now) - Freshness::age(timestamp, now), now);
     } while (forget_idle(now));
     return failure;
 }

@@ -30,7 +30,7 @@ class ReplayHistory {
   public:
     [[nodiscard]] bool allocate(u32 window);
     /// Only for a verified packet. `time` is its timestamp as wall-clock milliseconds.
-    Verdict accept(u32 sequence, i64 time);
+    Verdict accept(u32 sequence, i64 time, u64 now);
     i64 newest() const { return _newest; }
 
   private:
@@ -43,6 +43,7 @@ class ReplayHistory {
     Run _runs[2];
     u32 _latest = 0;
     i64 _newest = never;
+    u64 _restart_seen = 0; // by our own clock
 };
 
 class ReplayTable : public Shared {

@@ -150,6 +150,18 @@ bool Topology::add_view(const Topology& whole, NodeId node, bool whole_sessions,
     return true;
 }
 
+bool Topology::has_sessions_of(const Topology& other) const {
+    const auto same = [](const Array<NodeId>& a, const Array<NodeId>& b) {
+        return a.size() == b.size() &&
+               (a.empty() || same_bytes(a.data(), b.data(), a.size() * sizeof(NodeId)));
+    };
+    bool alike = _paths.size() == other._paths.size() && same(_agents, other._agents);
+    for (u32 i = 0; alike && i < _paths.size(); ++i)
+        alike = _paths[i].session == other._paths[i].session &&
+                same(_paths[i].nodes, other._paths[i].nodes);
+    return alike;
+}
+
 NodeId Topology::id_of(Chars word) const {
     NodeName name;
     Text ignored;

@@ -50,6 +50,9 @@ class Topology {
     /// With `whole_sessions` it also takes the other paths of their sessions.
     [[nodiscard]] bool add_view(const Topology& whole, NodeId node, bool whole_sessions, Text& why);
 
+    /// Whether both have the same paths, in the same order, and the same agents.
+    bool has_sessions_of(const Topology& other) const;
+
     /// The node of this name, or nobody.
     NodeId id_of(Chars name) const;
     /// The same, saying which nodes there are if there is none.

@@ -146,7 +146,8 @@ class Source : public PresetRole {
             return;
         const Span<u8> body(reinterpret_cast<u8*>(&summary),
                             Summary::size_for(session->policy.rows()));
-        if (!_control.open(packet, session->keys[_control.slot(packet)].control, body, now))
+        if (!_control.open(packet, session->id, session->keys[_control.slot(packet)].control, body,
+                           now))
             return;
         const Guard<Lock> guard(session->ledger->lock);
         session->ledger->totals.add(summary, session->policy.rows());

@@ -102,8 +102,9 @@ class Destination : public Role {
     void deliver(Datagram& packet, const Session& session, const Digest& digest, Context& context) {
         const Common& header = header_of<Common>(packet);
         if (!packet.require(digest.head == header.data_hash, wrong_digest(packet)) ||
-            !_replays->check(packet, session.id, header.timestamp, context.now))
+            !_replays->check(packet, session.path_id, header.timestamp, context.now))
             return;
+        session.note_use();
         if (_confirms) { // Equation 4
             const Confirmation body{header_of(packet).pvf, header.data_hash};
             send_control(packet, session.id, header.prefix.sequence, header.timestamp,

@@ -15,16 +15,20 @@ static bool give_secret(const Issue& issue, Chars kind) {
     return issue.give(kind, {}, nobody, issue.secret(kind, {}, issue.to.self));
 }
 
-// What DRKey would leave behind at either end.
+// What DRKey would leave behind at either end. K_n comes from a secret that no router has: a
+// PathTrace router computes MACs of whatever it is sent, also on a node that is a host too.
 static bool give_session_keys(const Issue& issue, const Path& path, Variant variant) {
     const bool second_keys = variant == Variant::extended && path.destination() == issue.to.self;
     Block* const keys = issue.grant("hops", path.session, nobody, path.hops());
-    for (u32 i = 1; keys && i <= path.hops(); ++i)
+    if (!keys)
+        return false;
+    for (u32 i = 1; i < path.hops(); ++i)
         keys[i - 1] =
-            second_keys && i < path.hops()
+            second_keys
                 ? session_key(issue.secret("svd", {}, path.nodes[i]), second_id_of(path.session))
                 : session_key(issue.secret("sv", {}, path.nodes[i]), path.session);
-    return keys;
+    keys[path.hops() - 1] = session_key(issue.secret("svh", {}, path.destination()), path.session);
+    return true;
 }
 
 static bool give_long_term_keys(const Issue& issue, const Path& path, Variant variant) {
@@ -32,7 +36,7 @@ static bool give_long_term_keys(const Issue& issue, const Path& path, Variant va
     const NodeId maker_of_last_key =
         variant == Variant::retroactive ? path.source() : path.destination();
     return issue.give("host", {}, peer, issue.pair_secret("host", self, peer)) &&
-           (self != maker_of_last_key || give_secret(issue, "sv"));
+           (self != maker_of_last_key || give_secret(issue, "svh"));
 }
 
 bool issue_keys(const Issue& issue, Variant variant) {

@@ -9,7 +9,7 @@ class Negotiated : public Shared {
     struct Session {
         SessionId id, second_id;
         u32 epoch;
-        u64 time;
+        u64 time;          // T
         Array<Block> keys; // K_1 to K_n
     };
 
@@ -18,23 +18,32 @@ class Negotiated : public Shared {
         return setup.state.shared<Negotiated>({"drkey", 0, path.session});
     }
 
-    /// Keeps the newest few, since packets of the last session are still under way.
+    /// Keeps the last few, since packets of an earlier session may be under way; and the one in use,
+    /// since a source that hears no replies starts one after another.
     [[nodiscard]] bool add(Session session) {
         constexpr u32 most = 4;
         const Guard<Lock> guard(_lock);
-        Session* oldest = nullptr;
-        for (Session& known : _sessions) {
+        for (const Session& known : _sessions)
             if (known.id == session.id && known.epoch == session.epoch)
-                return known = moved(session), true;
-            oldest = oldest && oldest->time <= known.time ? oldest : &known;
+                return true;
+        if (_sessions.size() == most) {
+            for (u32 i = _in_use == 0 ? 1 : 0; i + 1 < most; ++i)
+                _sessions[i] = moved(_sessions[i + 1]);
+            _sessions.truncate(most - 1);
+            _in_use -= _in_use > 0;
         }
-        if (_sessions.size() < most)
-            return _sessions.push(moved(session));
-        *oldest = moved(session);
-        return true;
+        return _sessions.push(moved(session));
     }
 
-    /// Stops at the first visit that returns false.
+    /// Notes that a packet of this session was delivered.
+    void note_use(const SessionId& id) {
+        const Guard<Lock> guard(_lock);
+        for (u32 i = _in_use; i < _sessions.size(); ++i)
+            if (_sessions[i].id == id)
+                _in_use = i;
+    }
+
+    /// In the order that they were added. Stops at the first visit that returns false.
     template <class Visit>
     bool for_each(const Visit& visit) {
         const Guard<Lock> guard(_lock);
@@ -47,6 +56,7 @@ class Negotiated : public Shared {
   private:
     Lock _lock;
     Array<Session> _sessions;
+    u32 _in_use = 0;
 };
 
 } // namespace pathval::opt

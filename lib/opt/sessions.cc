@@ -1,7 +1,6 @@
 #include "lib/opt/sessions.hh"
 #include "lib/core/control.hh"
 #include "lib/opt/keys.hh"
-#include "lib/opt/negotiated.hh"
 
 namespace pathval::opt {
 
@@ -31,6 +30,7 @@ Session* Sessions::add(const Path& path, const SessionId& id) {
     if (!session || !session->nodes.append(path.nodes.span()))
         return nullptr;
     session->id = id, session->second_id = second_id_of(id);
+    session->path_id = path.session;
     session->number = _newest.size() - 1;
     session->sending_slot = Epochs::current_slot;
     return session;
@@ -47,7 +47,6 @@ bool Sessions::load_issued(const Setup& setup, const Path& path) {
 
 bool Sessions::load_negotiated(const Setup& setup, const Path& path) {
     Negotiated* const negotiated = Negotiated::of(setup, path);
-    u64 latest = 0;
     _newest.back() = none;
     return negotiated && negotiated->for_each([&](const Negotiated::Session& made) {
         const u32 slot = made.epoch - setup.keys.epochs.at(0);
@@ -58,8 +57,8 @@ bool Sessions::load_negotiated(const Setup& setup, const Path& path) {
             return false;
         session->second_id = made.second_id, session->sending_slot = slot;
         bring_into_force(*session, slot);
-        if (made.time >= latest)
-            latest = made.time, _newest.back() = _sessions.size() - 1;
+        session->negotiated = negotiated;
+        _newest.back() = _sessions.size() - 1;
         return true;
     });
 }
@@ -84,7 +83,7 @@ bool Sessions::load_retroactive(const Setup& setup, const Path& path) {
 
     const Block wrapping = last_keys[Epochs::current_slot];
     Block& key = last_keys[Epochs::current_slot];
-    if (!keys.copy({"sv", keys.epochs.in_use()}, key, setup.why))
+    if (!keys.copy({"svh", keys.epochs.in_use()}, key, setup.why))
         return false;
     key = session_key(key, path.session);
     session->wrapped_key = encrypt(wrapping, key);

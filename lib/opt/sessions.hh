@@ -3,12 +3,14 @@
 #include "lib/core/epoch_keys.hh"
 #include "lib/core/gate.hh"
 #include "lib/opt/header.hh"
+#include "lib/opt/negotiated.hh"
 
 namespace pathval::opt {
 
 struct Session {
     SessionId id, second_id;
-    u32 number; // of its path, as in Sender
+    SessionId path_id; // names the replay window, since a path's sessions share one sequence
+    u32 number;        // of its path, as in Sender
     Array<NodeId> nodes;
     bool in_force[Epochs::slots];
     u32 sending_slot;
@@ -19,7 +21,14 @@ struct Session {
     Block control_keys[Epochs::slots];
     Block wrapped_key; // K_n in the sending slot
 
+    Negotiated* negotiated; // null unless DRKey made it
+    mutable Atomic<bool> used;
+
     u32 hops() const { return nodes.size() - 1; }
+    void note_use() const {
+        if (negotiated && !used.load() && !used.exchange(true))
+            negotiated->note_use(id);
+    }
 };
 
 class Sessions {

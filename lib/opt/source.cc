@@ -140,7 +140,8 @@ class Source : public Role {
         const Session* const session =
             header ? _sessions.find(packet, header->session, slot) : nullptr;
         u8 body[sizeof(Confirmation)];
-        if (!session || !_control.open(packet, session->control_keys[slot], body, now))
+        if (!session ||
+            !_control.open(packet, session->path_id, session->control_keys[slot], body, now))
             return;
         const Confirmation& confirmation = overlay<Confirmation>(body);
         const auto holds = [&](auto& chain) {

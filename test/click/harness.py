@@ -77,7 +77,8 @@ def swapped(
     config = f"""require(package "pathval"); {after} DriverManager({script});"""
     quoted = config.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ")
     swap = [f'writeq hotconfig "{quoted}"', "wait 5s"]
-    return run(engine, before, steps=[*steps, *swap], arguments=["-R"], **options)
+    arguments = ["-R", *options.pop("arguments", [])]
+    return run(engine, before, steps=[*steps, *swap], arguments=arguments, **options)
 
 
 def udp(ip=V4, size=20):

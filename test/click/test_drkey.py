@@ -115,6 +115,22 @@ def test_renewal_and_rotation_lose_nothing(engine, scheme):
     assert readings["s_keys.sessions"] >= 3
 
 
+def test_renewals_that_get_no_reply_leave_the_running_session_alone(engine):
+    graph = network("opt", back="PathTamper(none)", source="RETRY 5ms, MAX_AGE 300ms")
+    graph += f"src :: {traffic(10)} -> s_keys;"
+    steps = [
+        "pause",
+        "wait 500ms",
+        "write back.action drop",
+        "write s_keys.renew",
+        "wait 1500ms",
+        "write src.reset",
+        "pause",
+    ]
+    readings = run(engine, graph, ELEMENTS, steps=steps, handlers=["d_keys.sessions"])
+    assert (readings["d.count"], readings["d_keys.sessions"] > 5) == (20, True)
+
+
 def test_a_hot_swap_keeps_the_session_and_the_waiting_data(engine):
     graph = f"{network('opt')} {traffic(10)} -> s_keys;"
     readings = swapped(engine, graph, graph, ELEMENTS, handlers=["s_keys.sessions"])

@@ -129,6 +129,13 @@ def test_a_retired_key_is_stale_and_replay_windows_outlast_a_reload(engine, sche
 def test_a_bad_file_leaves_the_old_keys_in_force_and_says_why(engine, tmp_path):
     make_epochs(tmp_path, "opt", 3)
     keygen("--out", tmp_path / "other", "--path", "s r d")
+    for folder, paths in (("narrow", []), ("wide", ["--path", "s r e"])):
+        keygen("--out", tmp_path / folder, "--seed", "1", "--path", "s r d", *paths)
+    graph = "net :: PathInfo(FILE narrow/r.keys);"
+    assert (
+        "other paths"
+        in run(engine, graph, steps=["write net.reload wide/r.keys"], cwd=tmp_path).log
+    )
     good = (tmp_path / "3" / "r.keys").read_text()
     secret = good.splitlines()[-2].split()[-1]
     contents = {

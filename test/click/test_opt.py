@@ -4,7 +4,7 @@ import pytest
 
 from harness import V6, keygen, now_ms, pipe, run, traffic, udp
 from reference import keys, opt
-from reference.crypto import cmac
+from reference.crypto import aes, cmac
 
 
 @pytest.fixture
@@ -155,3 +155,19 @@ def test_a_retroactive_destination_holds_no_key_of_a_router(tmp_path):
         "sign",
         "cert",
     }
+
+
+def test_a_node_that_is_host_and_router_does_not_mac_under_its_host_key(engine, tmp_path):
+    """Its router would otherwise turn W, sent as a PVF, into the OV_D of any DataHash."""
+    keygen("--out", tmp_path, "--scheme", "opt-retroactive", "--path", "s r d", "--path", "x s y")
+    (sent,), _ = pipe(engine, tmp_path, "FILE s.keys", "OPTSource(s, TO d)", [udp()])
+    asked = sent[:68] + sent[84:100] + sent[84:]
+    (answer,), _ = pipe(engine, tmp_path, "FILE s.keys", "OPTVerify(s, MAX_AGE 60s)", [asked])
+    assert answer[68:84] != sent[100:116]
+
+
+def test_a_destinations_key_is_not_the_one_that_its_router_derives(tmp_path):
+    keygen("--out", tmp_path, "--scheme", "opt-pathtrace", "--path", "s d", "--path", "x d y")
+    d = keys.load(tmp_path / "d.keys")
+    (session,) = {session for kind, _, session, _ in d.held if kind == "hops"}
+    assert d.key("hops", 1, session) != aes(d.key("sv", 1), session)

@@ -109,3 +109,15 @@ def test_a_hot_swap_that_fails_leaves_the_old_configuration_running(engine):
         "pause",
     ]
     assert run(engine, graph, "r", steps=steps, arguments=["-R"])["r.count"] == 20
+
+
+def test_a_hot_swap_does_not_bring_older_keys_back(engine, tmp_path):
+    keygen("--out", tmp_path, "--path", "s d")
+    (tmp_path / "old.keys").write_bytes((tmp_path / "s.keys").read_bytes())
+    keygen("--rotate", tmp_path)
+    steps = ['writeq hotconfig "net :: PathInfo(FILE old.keys);"', "wait 50ms"]
+    graph = "net :: PathInfo(FILE s.keys);"
+    readings = run(
+        engine, graph, steps=steps, handlers=["net.epoch"], arguments=["-R"], cwd=tmp_path
+    )
+    assert (readings["net.epoch"], "give FILE the newer keys" in readings.log) == (2, True)

@@ -53,3 +53,9 @@ def test_handlers_change_the_misbehaviour(engine):
         -> t :: PathTamper(none, 0) -> Discard;"""
     steps = ["write t.action replay", "write t.probability 1", "write src.active true", "pause"]
     assert run(engine, graph, "t", steps=steps)["t.count"] == 20
+
+
+def test_more_packets_than_a_batch_can_count_leave_at_once(engine):
+    graph = f"""net :: PathInfo(PATH s d); {traffic(70000, length=1)}
+        -> PathTamper(delay, TIMEOUT 60s, CAPACITY 70000) -> out :: Counter -> Discard;"""
+    assert run(engine, graph, handlers=["out.count"])["out.count"] == 70000

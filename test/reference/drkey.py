@@ -262,7 +262,7 @@ class Destination(Host):
             return []
 
         retroactive = self.keys.scheme == RETROACTIVE
-        k_n = bytes(16) if retroactive else aes(parts.key("sv"), parts.exchange.session)
+        k_n = bytes(16) if retroactive else aes(parts.key("svh"), parts.exchange.session)
         session_keys = [*(setup.opened[i] for i in routers), k_n]
         if request.pk_d:
             own = parts.record(parts.n, FOR_SOURCE, request.pk, k_n)

@@ -251,7 +251,7 @@ class Retroactive(PathTrace):
         return 96
 
     def made(self, header, path, epoch):
-        key = aes(self.keys.key("sv", epoch), path.session)
+        key = aes(self.keys.key("svh", epoch), path.session)
         w = aes(self.wrap(self.keys.key("host", epoch, node=path.nodes[-1]), path), key)
         return cmac(key, header.data_hash) + w + cmac(key, header.data_hash + w)
 

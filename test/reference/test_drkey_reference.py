@@ -23,6 +23,7 @@ def network(scheme):
             "sign": own.private_bytes_raw(),
             "cert": public + root.sign(text),
             "sv": secret("sv", node),
+            "svh": secret("sv", node),
             "svd": secret("svd", node),
         }
         held = {(kind, EPOCH, None, None): key for kind, key in local.items()}

@@ -34,7 +34,7 @@ def opt_keys(scheme, node):
         return {(kind, None, None): secret(kind, node) for kind in ("sv", "svd")}
     if scheme == "opt-retroactive":
         other = IDS["d" if node == "s" else "s"]
-        return {("sv", None, None): secret("sv", node), ("host", None, other): secret("host")}
+        return {("svh", None, None): secret("sv", node), ("host", None, other): secret("host")}
     hops = [aes(secret("sv", later), SESSION) for later in NODES[1:]]
     if (scheme, node) == ("opt-extended", "d"):
         session_d = hashlib.sha256(SESSION).digest()[:16]

@@ -38,9 +38,9 @@ TEST(ReplayHistory, NeverAcceptsAPacketTwiceHoweverTheSourceRestarts) {
             ++time, sequence = step % 2 ? 0 : u32(random.next());
         time += random.below(20) == 0;
         sent.emplace_back(sequence++, time);
-        ASSERT_EQ(history.accept(sent.back().first, time), Verdict::accepted) << step;
+        ASSERT_EQ(history.accept(sent.back().first, time, 0), Verdict::accepted) << step;
         const auto old = sent[sent.size() - 1 - random.below(smaller(step + 1, 2000U))];
-        ASSERT_NE(history.accept(old.first, old.second), Verdict::accepted) << step;
+        ASSERT_NE(history.accept(old.first, old.second, 0), Verdict::accepted) << step;
     }
 }
 

@@ -1,23 +1,13 @@
 // What holds for every scheme, in full bursts.
 #include "lib/keys/key_file.hh"
-#include "test/unit/testbed.hh"
+#include "test/unit/each_scheme.hh"
 
-#include <gtest/gtest.h>
+#include <atomic>
 #include <set>
+#include <thread>
 
 namespace testbed {
 namespace {
-
-class EachScheme : public testing::TestWithParam<const Scheme*> {
-  protected:
-    void SetUp() override {
-        if (GetParam()->unavailable)
-            GTEST_SKIP() << GetParam()->unavailable;
-    }
-
-    Driver driver;
-    Random random{1};
-};
 
 TEST_P(EachScheme, BadPacketsInABurstCostOnlyThemselves) {
     Network network(GetParam()->name, {"s r d"}, {/*group*/ 1});
@@ -69,12 +59,33 @@ TEST_P(EachScheme, KeyFilesReadBackAndEveryCutIsNoticed) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Schemes, EachScheme, testing::ValuesIn(schemes().begin(), schemes().end()),
-                         [](const auto& info) {
-                             std::string name = info.param->name;
-                             std::replace(name.begin(), name.end(), '-', '_');
-                             return name;
-                         });
+TEST_P(EachScheme, TwoThreadsShareEachRole) {
+    Network network(GetParam()->name, {"s r d"}, {/*group*/ 4});
+    const auto role = [&](Duty duty, const char* node, const char* previous) {
+        Options options;
+        options.threads = 2;
+        return network.role(duty, node, previous, moved(options));
+    };
+    const Own<Role> roles[] = {role(Duty::source, "s", ""), role(Duty::router, "r", "s"),
+                               role(Duty::destination, "d", "r")};
+    Driver drivers[2]; // a packet that one thread lends, the other may release
+    std::atomic<usize> delivered{0};
+    const auto work = [&](Driver& own, u32 rounds, bool flush) {
+        while (rounds-- > 0) {
+            std::vector<Bytes> packets(flush ? 0 : 3, ip_packet(10));
+            for (const Own<Role>& next : roles)
+                packets = own.pass(*next, packets, flush);
+            delivered += packets.size();
+        }
+    };
+    std::thread other(work, std::ref(drivers[1]), 20, false);
+    work(drivers[0], 20, false);
+    other.join();
+    work(drivers[0], 1, true);
+    EXPECT_EQ(delivered, 2 * 20 * 3U);
+}
+
+INSTANTIATE_FOR_EACH_SCHEME(EachScheme);
 
 TEST(Schemes, HaveCodesOfTheirOwn) {
     std::set<u32> codes;

@@ -37,6 +37,7 @@ struct Outcome {
     Bytes bytes;
     Verdict verdict;
     u16 output;
+    const Bytes* from; // the packet that was given to run(), or null for one that the role made
 };
 
 class Driver : public Context {
@@ -50,8 +51,10 @@ class Driver : public Context {
                              bool flush = true) {
         std::vector<Datagram> lent;
         lent.reserve(packets.size());
-        for (const Bytes& packet : packets)
+        for (const Bytes& packet : packets) {
             lent.emplace_back(lend(packet)).input = input;
+            lent.back().buffer = const_cast<Bytes*>(&packet);
+        }
         for (u32 at = 0; at < lent.size(); at += max_burst) {
             const Burst burst(&lent[at], smaller<u32>(max_burst, lent.size() - at));
             role.process(burst, *this);
@@ -63,9 +66,9 @@ class Driver : public Context {
     }
 
     /// The same, keeping only what leaves on output 0.
-    std::vector<Bytes> pass(Role& role, const std::vector<Bytes>& packets) {
+    std::vector<Bytes> pass(Role& role, const std::vector<Bytes>& packets, bool flush = true) {
         std::vector<Bytes> passed;
-        for (Outcome& outcome : run(role, packets))
+        for (Outcome& outcome : run(role, packets, 0, flush))
             if (outcome.verdict == Verdict::accepted && outcome.output == 0)
                 passed.push_back(std::move(outcome.bytes));
         return passed;
@@ -87,7 +90,10 @@ class Driver : public Context {
     void release(Burst packets) override {
         for (const Datagram& p : packets)
             if (p.verdict != Verdict::held)
-                _outcomes.push_back({{p.data, p.data + p.length}, p.verdict, p.output});
+                _outcomes.push_back({{p.data, p.data + p.length},
+                                     p.verdict,
+                                     p.output,
+                                     static_cast<const Bytes*>(p.buffer)});
     }
     bool create(Datagram& packet, u32 length) override {
         packet = lend(Bytes(length));
@@ -139,6 +145,12 @@ class Network {
 
     NodeState& state_of(const std::string& node) {
         return _states[keyring->topology().id_of(node.c_str())];
+    }
+
+    /// As if every node had restarted. No role may be left.
+    void forget_state() { _states.clear(); }
+    void forget_state_of(const std::string& node) {
+        _states.erase(keyring->topology().id_of(node.c_str()));
     }
 
     Own<Keyring> keyring;

@@ -22,6 +22,13 @@ class Engine:
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         # The trailing colon keeps Click's own directory on the path.
+        preload = os.environ.get(
+            "PATHVAL_PRELOAD"
+        )  # a sanitizer's library, which the package needs
+        extra = {
+            **({"LD_PRELOAD": preload} if preload and self.name != "miniclick" else {}),
+            **(extra or {}),
+        }
         return {**os.environ, "CLICKPATH": f"{self.package_dir}:", **(extra or {})}
 
     def run(

@@ -15,7 +15,7 @@ class Destination : public Host {
         constexpr u32 default_capacity = 256;
         _capacity = setup.options.capacity ? setup.options.capacity : default_capacity;
         if (!load_host(setup, variant_of(setup) == Variant::extended) ||
-            (!retroactive() && !_sv.load(setup, "sv")))
+            (!retroactive() && !_sv.load(setup, "svh")))
             return false;
         for (const Path& path : setup.paths()) {
             if (!setup.serves(path))

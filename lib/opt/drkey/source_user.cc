@@ -110,7 +110,7 @@ class Source : public Host {
     void find_sessions() {
         for (Link& link : _links)
             link.peer.negotiated->for_each([&](const Negotiated::Session& made) {
-                if (in_force(made.epoch) && (!link.session || made.time >= link.session->time))
+                if (in_force(made.epoch))
                     link.session = {made.epoch, made.id, made.time};
                 return true;
             });

@@ -8,7 +8,7 @@ class Timer {
     Timer(const Timer&) = delete;
     ~Timer() { unschedule(); }
 
-    void initialize(Element*) { _initialized = true; }
+    void initialize(const void* /*element or router*/) { _initialized = true; }
     bool scheduled() const { return _scheduled; }
     void schedule_after(const Timestamp& delay);
     void unschedule();

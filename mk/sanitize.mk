@@ -1,0 +1,45 @@
+# Checks that need a build of their own, each in a folder under $(B).
+
+# Fuzzing, under ASan and UBSan. `check-fuzz` replays test/fuzz/findings and makes a short seeded
+# run; `fuzz` runs each target for FUZZ_SECONDS, and keeps its corpus.
+FUZZ_TARGETS := router destination signed source drkey keys language
+FUZZ_SECONDS := 300
+FUZZ_CXX := clang++
+FUZZER := $(B)/fuzz/bin/fuzz
+SANITIZE := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+
+$(B)/bin/fuzz: $(call objects,$(call sources,test/fuzz) $(addprefix tools/miniclick/,args.cc graph.cc lexer.cc parser.cc text.cc error.cc))
+$(B)/bin/fuzz: PROGRAM_LIBS := -fsanitize=fuzzer
+$(call objects,test/fuzz/texts.cc): EXTRA += $(MINICLICK_INCLUDES)
+$(call objects,$(call sources,test/fuzz)): EXTRA += -O0
+
+$(FUZZER): always
+	+@$(MAKE) --no-print-directory B=$(B)/fuzz CXX=$(FUZZ_CXX) CXXFLAGS='$(SANITIZE)' $@
+
+# Runs target $(1) with the corpus in folder $(2), and libFuzzer's flags $(3).
+run_fuzzer = cd $(srcdir) && mkdir -p $(2) && PATHVAL_FUZZ=$(1) PATHVAL_FUZZ_SEEDS=$(2) $(FUZZER) $(3) \
+    -max_len=8192 -timeout=25 -artifact_prefix=$(2)- $(2) $(wildcard $(srcdir)/test/fuzz/findings/$(1)) > $(2).log 2>&1 \
+    && echo "fuzz $(1): $$(tail -n 1 $(2).log)" || { tail -n 40 $(2).log; false; }
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+fuzz-%: $(FUZZER)
+	@$(call run_fuzzer,$*,$(B)/fuzz/corpus/$*,-max_total_time=$(FUZZ_SECONDS) -entropic_scale_per_exec_time=1)
+
+check-fuzz: $(FUZZ_TARGETS:%=check-fuzz-%)
+check-fuzz-%: $(FUZZER)
+	@rm -rf $(B)/fuzz/short/$*
+	@$(call run_fuzzer,$*,$(B)/fuzz/short/$*,-seed=1 -runs=1500)
+
+# The tests with threads, on the real engines, with our code under ThreadSanitizer.
+check-threads: $(B)/venv/ready
+	+@$(MAKE) --no-print-directory B=$(B)/tsan CXXFLAGS='-O1 -g -fsanitize=thread' \
+	    ELEMENT_FLAGS='-O1 -g -fsanitize=thread' all $(B)/tsan/bin/unit-tests
+	$(B)/tsan/bin/unit-tests --gtest_brief=1 --gtest_filter='*Thread*'
+	cd $(srcdir) && PATHVAL_BUILD=$(B)/tsan PATHVAL_PRELOAD=$$($(CXX) -print-file-name=libtsan.so) PYTHONPATH=tools \
+	    $(PYTHON) -m pytest -q test/click/test_threads.py $(PYTEST_FLAGS)
+
+# Switches off each check in lib/ in turn, and requires a test to fail.
+check-mutants: $(B)/venv/ready
+	cd $(srcdir) && $(PYTHON) test/mutants/run.py $(B)/mutants '$(MAKE) -f $(CURDIR)/Makefile' $(MUTANTS)
+
+.PHONY: fuzz check-fuzz check-threads check-mutants

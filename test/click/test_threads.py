@@ -1,0 +1,114 @@
+"""Two threads through the same elements, with timers firing and handlers at work.
+
+`make check-threads` runs these with our code under ThreadSanitizer, which makes the engine fail.
+"""
+
+from itertools import pairwise
+
+import pytest
+
+from harness import run, swapped, traffic
+from pathval.counters import EngineError
+
+TWO = ["-j", "2"]
+ONGOING = "MAX_AGE off, TIMEOUT 1ms"
+
+
+@pytest.fixture
+def threaded(engine):
+    if engine.name == "miniclick":
+        pytest.skip("miniclick has one thread")
+    return engine
+
+
+def two_senders(into):
+    return f"""a :: {traffic(-1, burst=5)} -> {into}; b :: {traffic(-1, burst=7)} -> {into};
+        StaticThreadSched(a 0, b 1);"""
+
+
+STOP = ["write a.active false", "write b.active false", "wait 300ms", "write net.flush"]
+
+
+def assert_nothing_is_lost(readings, chain):
+    for before, after in pairwise(chain):
+        assert (
+            readings[f"{before}.count"] == readings[f"{after}.count"] + readings[f"{after}.drops"]
+        )
+    assert readings[f"{chain[-1]}.count"] > 0
+
+
+def line(scheme):
+    return f"""net :: PathInfo(SCHEME {scheme}, PATH s r d, GROUP 4, SLOT 20ms, EPOCH 64);
+        s :: PathSource(s, {ONGOING}) -> late :: PathTamper(delay, 0.05, TIMEOUT 1ms)
+        -> link :: PathTamper(payload, 0.02) -> r :: PathRouter(r, {ONGOING})
+        -> next :: PathForward(r, TO d) -> d :: PathDestination(d, {ONGOING}) -> Discard;
+        d[1] -> Discard; d[2] -> [1]s; {two_senders("s")}"""
+
+
+def test_every_packet_is_accounted_for(threaded, scheme):
+    own = {"opt-retroactive": ["print d.audit"], "mask": ["print d.report", "print s.report"]}
+    handlers = ["print r.drop_details", "print d.drops_by_hop", "print s.held", "print s.overhead"]
+    handlers += [
+        "write net.flush",
+        "write link.probability 0.03",
+        "write net.rotate",
+        *own.get(scheme, []),
+    ]
+    steps = [step for handler in handlers * 2 for step in ("wait 3ms", handler)]
+    chain = ["s", "late", "link", "r", "next", "d"]
+    readings = run(threaded, line(scheme), " ".join(chain), steps=[*steps, *STOP], arguments=TWO)
+    assert_nothing_is_lost(readings, chain)
+
+
+@pytest.mark.parametrize("scheme", ["opt", "symphony", "mask"])
+def test_a_hot_swap_under_traffic_loses_nothing(threaded, scheme):
+    chain = ["s", "late", "link", "r", "next", "d"]
+    graph = line(scheme)
+    readings = swapped(
+        threaded,
+        graph,
+        graph,
+        " ".join(chain),
+        steps=["wait 20ms"],
+        later=["wait 20ms", *STOP],
+        arguments=TWO,
+    )
+    assert_nothing_is_lost(readings, chain)
+    assert ("d", "replay") not in readings.rejections()
+
+
+def test_drkey_renews_under_traffic(threaded):
+    graph = f"""net :: PathInfo(PATH s r d); keys :: DRKeySource(s, MAX_AGE 60s)
+        -> s :: OPTSource(s)
+        -> r :: OPTVerify(r, {ONGOING}) -> DRKeyRouter(r, MAX_AGE 60s)
+        -> far :: DRKeyDestination(d, MAX_AGE 60s)
+        -> d :: OPTDestination(d, {ONGOING}) -> Discard; keys[1] -> Discard; keys[2] -> r;
+        far[1] -> Discard; far[2] -> [1]keys; {two_senders("keys")}"""
+    steps = [
+        "wait 300ms",
+        "write keys.renew",
+        "wait 200ms",
+        "write net.rotate",
+        "wait 200ms",
+        *STOP,
+    ]
+    readings = run(threaded, graph, "keys s r d", steps=steps, arguments=TWO)
+    assert_nothing_is_lost(readings, ["keys", "s", "r", "d"])
+
+
+def test_timers_on_two_threads_do_not_wait_for_each_other(threaded):
+    def way(name, first, second):
+        return f"""{name} :: RatedSource(RATE 3000) -> UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 1)
+            -> {name}1 :: PathTamper(delay, TIMEOUT 100us)
+        -> {name}2 :: PathTamper(delay, TIMEOUT 100us)
+            -> Discard; StaticThreadSched({name} {first}, {name}1 {first}, {name}2 {second});"""
+
+    graph = f"net :: PathInfo(PATH s d); {way('a', 0, 1)} {way('b', 1, 0)}"
+    readings = run(threaded, graph, "a1 a2 b1 b2", steps=["wait 1s", *STOP], arguments=TWO)
+    assert_nothing_is_lost(readings, ["a1", "a2"])
+    assert_nothing_is_lost(readings, ["b1", "b2"])
+
+
+def test_the_meter_refuses_two_threads(threaded):
+    with pytest.raises(EngineError, match="works on one thread"):
+        run(threaded, "Idle -> m :: PathMeter -> [1]m[1] -> Discard;", steps=[], arguments=TWO)

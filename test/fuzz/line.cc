@@ -1,0 +1,138 @@
+#include "test/fuzz/line.hh"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <regex>
+
+namespace fuzz {
+namespace {
+
+const std::vector<std::string> nodes = {"s", "r1", "r2", "r3", "d"};
+
+Bytes from_hex(const std::string& digits) {
+    Bytes bytes(digits.size() / 2);
+    require(Chars(digits.c_str()).to_bytes(bytes.data(), bytes.size()), "a sample is hexadecimal");
+    return bytes;
+}
+
+std::vector<std::string> cells_of(const std::string& row) {
+    static const std::regex cell(R"(\| ([^|]*) (?=\|))");
+    return {std::sregex_token_iterator(row.begin(), row.end(), cell, 1), {}};
+}
+
+} // namespace
+
+std::vector<Sample> samples() {
+    const std::string addresses = "20010db8000000000000000000000001"
+                                  "20010db8000900000000000000000001";
+    const std::map<u32, u8> in_ipv4 = {{1, 0xff}, {8, 0xff}, {10, 0xff}, {11, 0xff}};
+    const std::map<u32, u8> in_ipv6 = {{0, 0x0f}, {1, 0xf0}, {7, 0xff}};
+    const auto with = [](std::map<u32, u8> bits, u32 first, u32 last) {
+        for (u32 at = first; at <= last; ++at)
+            bits[at] = 0xff;
+        return bits;
+    };
+    return {
+        {ip_packet(9, 'a'), 20, in_ipv4},
+        {from_hex("6000000000031140" + addresses + "626262"), 40, in_ipv6},
+        // Router Alert stays as it is, and Record Route is filled in on the way.
+        {from_hex("48000022000000004011000"
+                  "00a0000010a000901"
+                  "94040000"
+                  "0707040000000000"
+                  "6363"),
+         32, with(in_ipv4, 26, 30)},
+        // A Hop-by-Hop option that may change, then a segment routing header with one segment to go.
+        {from_hex("6000000000210040" + addresses +
+                  "2b003e0401020304"
+                  "1102040100000000"
+                  "20010db8000900000000000000000001"
+                  "64"),
+         72, with(with(with(in_ipv6, 24, 39), 44, 47), 51, 51)},
+    };
+}
+
+std::set<u32> unauthenticated(const std::string& scheme, const std::string& after) {
+    for (const auto& page : std::filesystem::directory_iterator("docs")) {
+        std::ifstream text(page.path());
+        usize column = 0;
+        for (std::string row; std::getline(text, row);) {
+            const bool is_head = row.rfind("| misbehaviour |", 0) == 0;
+            if (!is_head &&
+                (column == 0 ||
+                 row.rfind("| header bytes that can change unnoticed after " + after + " |", 0) !=
+                     0))
+                continue;
+            const std::vector<std::string> cells = cells_of(row);
+            if (is_head) {
+                column = cells.size() - 1;
+                while (column > 0 && cells[column].find('`' + scheme + '`') == std::string::npos)
+                    --column;
+                continue;
+            }
+            std::set<u32> offsets;
+            const std::regex span(R"((\d+)(?:-(\d+))?)");
+            for (std::sregex_iterator found(cells[column].begin(), cells[column].end(), span), end;
+                 found != end; ++found)
+                for (u32 at = std::stoi((*found)[1]);
+                     at <= std::stoul((*found)[(*found)[2].matched ? 2 : 1]); ++at)
+                    offsets.insert(at);
+            return offsets;
+        }
+    }
+    throw std::runtime_error("no page in docs/ has the table of " + scheme +
+                             "; run this from the top of the sources");
+}
+
+Line::Line(const Scheme& of, u32 group_size)
+    : scheme(of), group(group_size), network(of.name, {line_of(4)}, {group_size}) {}
+
+Own<Role> Line::role(const std::string& node) {
+    const auto place = std::find(nodes.begin(), nodes.end(), node);
+    Options options;
+    options.window = 64, options.capacity = 64;
+    return network.role(node == "s"   ? Duty::source
+                        : node == "d" ? Duty::destination
+                                      : Duty::router,
+                        node, node == "s" ? "" : place[-1], moved(options));
+}
+
+// Costly roles are kept from one call to the next. Their destination finds a replay only once the
+// proof has held, so that counts as a delivery.
+std::vector<Outcome> Line::send(const std::vector<Bytes>& packets, const std::string& first,
+                                const std::string& last) {
+    if (!is_costly(scheme)) {
+        _roles.clear();
+        network.forget_state();
+    }
+    std::vector<Outcome> passing;
+    passing.reserve(packets.size());
+    for (const Bytes& packet : packets)
+        passing.push_back({packet, Verdict::accepted, 0, &packet});
+    for (auto node = std::find(nodes.begin(), nodes.end(), first); !passing.empty(); ++node) {
+        if (!_roles[*node])
+            _roles[*node] = role(*node);
+        const std::vector<Bytes> arriving = bytes_in(passing);
+        std::vector<Outcome> outcomes = Driver().run(*_roles[*node], arriving), next;
+        require(outcomes.size() == arriving.size(), "every packet gets one verdict");
+        for (Outcome& outcome : outcomes) {
+            const Bytes& was = *outcome.from;
+            require(!is_rejection(outcome.verdict) ||
+                        (outcome.bytes.size() <= was.size() &&
+                         std::equal(outcome.bytes.begin(), outcome.bytes.end(), was.begin())),
+                    "a rejected packet is unchanged");
+            const bool verified = is_costly(scheme) && (outcome.verdict == Verdict::replay ||
+                                                        outcome.verdict == Verdict::too_late);
+            outcome.from = passing[&was - arriving.data()].from;
+            if (outcome.verdict == Verdict::accepted || verified)
+                next.push_back(std::move(outcome));
+        }
+        passing = std::move(next);
+        if (*node == last)
+            break;
+    }
+    return passing;
+}
+
+} // namespace fuzz
