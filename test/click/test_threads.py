@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from harness import run, swapped, traffic
+from harness import family, run, swapped
 from pathval.counters import EngineError
 
 TWO = ["-j", "2"]
@@ -21,9 +21,9 @@ def threaded(engine):
     return engine
 
 
-def two_senders(into):
-    return f"""a :: {traffic(-1, burst=5)} -> {into}; b :: {traffic(-1, burst=7)} -> {into};
-        StaticThreadSched(a 0, b 1);"""
+def two_senders(into, rate=50000):
+    sender = f"RatedSource(RATE {rate}) -> UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 1) -> {into}"
+    return f"a :: {sender}; b :: {sender}; StaticThreadSched(a 0, b 1);"
 
 
 STOP = ["write a.active false", "write b.active false", "wait 300ms", "write net.flush"]
@@ -38,11 +38,12 @@ def assert_nothing_is_lost(readings, chain):
 
 
 def line(scheme):
+    rate = 200 if family(scheme) in ("atomos", "swiftparade") else 50000
     return f"""net :: PathInfo(SCHEME {scheme}, PATH s r d, GROUP 4, SLOT 20ms, EPOCH 64);
         s :: PathSource(s, {ONGOING}) -> late :: PathTamper(delay, 0.05, TIMEOUT 1ms)
         -> link :: PathTamper(payload, 0.02) -> r :: PathRouter(r, {ONGOING})
         -> next :: PathForward(r, TO d) -> d :: PathDestination(d, {ONGOING}) -> Discard;
-        d[1] -> Discard; d[2] -> [1]s; {two_senders("s")}"""
+        d[1] -> Discard; d[2] -> [1]s; {two_senders("s", rate)}"""
 
 
 def test_every_packet_is_accounted_for(threaded, scheme):
