@@ -10,6 +10,9 @@ namespace bench {
 
 using namespace testbed;
 
+/// How often lib/ has allocated memory in its usual way.
+u64 allocations();
+
 /// Gives a role the same packets over and over. Only the role's time is counted: putting the
 /// packets back as they were happens between the timed stretches.
 class Loop : public Driver {
@@ -25,6 +28,7 @@ class Loop : public Driver {
             const std::vector<Bytes>& next = refill();
             lay_out(next);
             _accepted = 0;
+            const u64 allocated_before = allocations();
             const auto start = std::chrono::steady_clock::now();
             for (u32 at = 0; at < next.size(); at += burst_size) {
                 const Burst burst(&_packets[at], smaller<u32>(burst_size, next.size() - at));
@@ -32,6 +36,7 @@ class Loop : public Driver {
                 release(burst);
             }
             const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+            allocated = allocations() - allocated_before;
             state.SetIterationTime(time.count());
             if (_accepted != next.size())
                 throw std::runtime_error(
@@ -53,6 +58,9 @@ class Loop : public Driver {
             _accepted += packet.ok();
     }
     void send(Datagram&) override {}
+
+    /// Calls of the allocator during the last stretch.
+    u64 allocated = 0;
 
     /// Copies the packets into buffers that the next stretch reuses.
     void lay_out(const std::vector<Bytes>& packets) {
@@ -93,6 +101,7 @@ inline const char* const openssl_sha256 = "OpenSSL SHA-256, 1000 bytes";
 void add_drkey();
 void add_hashing();
 void add_symmetric();
+void add_kernels();
 void add_mask();
 void add_opt();
 void add_signed();

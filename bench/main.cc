@@ -4,6 +4,17 @@
 #include <cstdio>
 #include <malloc.h>
 
+static pathval::u64 allocation_count;
+
+// The linker sends lib/'s calls here (--wrap), and these two names are of its choosing.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" int __real_posix_memalign(void** memory, size_t alignment, size_t size);
+extern "C" int __wrap_posix_memalign(void** memory, size_t alignment, size_t size) {
+    ++allocation_count;
+    return __real_posix_memalign(memory, alignment, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace bench {
 namespace {
 
@@ -70,6 +81,10 @@ benchmark::internal::Benchmark* add(const std::string& name,
         ->Repetitions(9);
 }
 
+u64 allocations() {
+    return allocation_count;
+}
+
 double heap_in_use() {
     const struct mallinfo2 info = mallinfo2();
     return double(info.uordblks + info.hblkhd);
@@ -88,6 +103,7 @@ int main(int argc, char** argv) try {
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data()))
         return 2;
     bench::add_hashing();
+    bench::add_kernels();
     bench::add_symmetric();
     bench::add_opt();
     bench::add_drkey();

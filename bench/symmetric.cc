@@ -6,12 +6,12 @@ namespace {
 
 constexpr u32 hops = 8, payload = 1000;
 
-void step(benchmark::State& state, const std::string& scheme, Duty duty) {
+void step(benchmark::State& state, const std::string& scheme, Duty duty, Loop& loop) {
     Network network(scheme, {line_of(hops)}, {/*group*/ 16});
     const std::vector<Bytes> plain(Loop::stretch, ip_packet(payload));
     const Own<Role> source = network.role(Duty::source, "s");
     if (duty == Duty::source)
-        return Loop().measure(state, *source, plain, max_burst);
+        return loop.measure(state, *source, plain, max_burst);
 
     const PayloadPolicy policy = scheme == "icing" ? PayloadPolicy::always : PayloadPolicy::never;
     std::vector<Own<Role>> routers;
@@ -20,7 +20,7 @@ void step(benchmark::State& state, const std::string& scheme, Duty duty) {
                                        i > 1 ? "r" + std::to_string(i - 1) : "s",
                                        with_payload(policy)));
     if (duty == Duty::router)
-        return Loop().measure(state, *routers[0], Driver().pass(*source, plain), max_burst);
+        return loop.measure(state, *routers[0], Driver().pass(*source, plain), max_burst);
 
     const Own<Role> destination =
         network.role(Duty::destination, "d", "r" + std::to_string(hops - 1));
@@ -31,7 +31,6 @@ void step(benchmark::State& state, const std::string& scheme, Duty duty) {
             arriving = Driver().pass(*router, arriving);
         return arriving;
     };
-    Loop loop;
     loop.measure(state, max_burst, refill, [&](Burst burst) { destination->process(burst, loop); });
 }
 
@@ -46,7 +45,11 @@ void add_symmetric() {
               "symphony-pr", "mask", "epic", "icing"})
             add(
                 "8 hops, 1000 bytes: " + scheme + " " + name,
-                [scheme, duty = duty](auto& state) { step(state, scheme, duty); },
+                [scheme, duty = duty](auto& state) {
+                    Loop loop;
+                    step(state, scheme, duty, loop);
+                    state.counters["allocations in the last 512"] = double(loop.allocated);
+                },
                 "8 hops, 1000 bytes: opt " + name)
                 ->MinTime(0.002);
 }

@@ -28,5 +28,5 @@ DriverManager(pause,
   write coward.switch 1, write data.reset, pause,
   write coward.switch 0, write data.reset, pause,
   print "delivered $(d.count) packets; the audit finds:",
-  write d.audit, wait 1s, print d.audit,
+  write d.audit, wait 500ms, print d.audit,
   stop);

@@ -6,7 +6,8 @@ $(B)/bin/unit-tests: $(call objects,$(call sources,test/unit))
 $(B)/bin/unit-tests: PROGRAM_LIBS := -lgtest_main -lgtest -pthread
 $(call objects,$(call sources,test/unit)): EXTRA += -O0
 $(B)/bin/benchmarks: $(call objects,$(call sources,bench))
-$(B)/bin/benchmarks: PROGRAM_LIBS := -lbenchmark -pthread
+$(B)/bin/benchmarks: PROGRAM_LIBS = -Wl,--wrap=posix_memalign -lbenchmark -pthread \
+    $(shell echo | $(CXX) $(CPPFLAGS) -include intel-ipsec-mb.h -E -x c++ - >/dev/null 2>&1 && echo -lIPSec_MB)
 
 check: check-unit check-freestanding check-click
 

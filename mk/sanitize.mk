@@ -11,7 +11,9 @@ SANITIZE := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -
 $(B)/bin/fuzz: $(call objects,$(call sources,test/fuzz) $(addprefix tools/miniclick/,args.cc graph.cc lexer.cc parser.cc text.cc error.cc))
 $(B)/bin/fuzz: PROGRAM_LIBS := -fsanitize=fuzzer
 $(call objects,test/fuzz/texts.cc): EXTRA += $(MINICLICK_INCLUDES)
-$(call objects,$(call sources,test/fuzz)): EXTRA += -O0
+$(call objects,$(call sources,test/fuzz)): EXTRA += -O0 -fno-sanitize=fuzzer-no-link,undefined
+# The parser's numbers come from args.cc, and nothing else there is linked.
+$(B)/bin/fuzz: EXTRA += -fno-sanitize=vptr
 
 $(FUZZER): always
 	+@$(MAKE) --no-print-directory B=$(B)/fuzz CXX=$(FUZZ_CXX) CXXFLAGS='$(SANITIZE)' $@
@@ -40,6 +42,6 @@ check-threads: $(B)/venv/ready
 
 # Switches off each check in lib/ in turn, and requires a test to fail.
 check-mutants: $(B)/venv/ready
-	cd $(srcdir) && $(PYTHON) test/mutants/run.py $(B)/mutants '$(MAKE) -f $(CURDIR)/Makefile' $(MUTANTS)
+	$(PYTHON) $(srcdir)/test/mutants/run.py $(B)/mutants $(MAKE)
 
 .PHONY: fuzz check-fuzz check-threads check-mutants

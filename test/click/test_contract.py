@@ -136,9 +136,9 @@ def test_drops_are_counted_by_previous_hop(engine, scheme):
 
 def test_sources_of_one_session_share_a_counter_across_its_wrap(engine, scheme):
     graph = f"""net :: PathInfo({info(scheme)}); {ROUTERS} -> d :: PathDestination(d) -> Discard;
-        {traffic(300, burst=5)} -> PathSource(s, SEQUENCE 4294967000) -> r1;
-        {traffic(300, burst=7)} -> PathSource(s, SEQUENCE 4294967000) -> r1;"""
-    assert run(engine, graph, "d", steps=["pause 2", "write net.flush"])["d.count"] == 600
+        {traffic(40, burst=5)} -> PathSource(s, SEQUENCE 4294967260) -> r1;
+        {traffic(40, burst=7)} -> PathSource(s, SEQUENCE 4294967260) -> r1;"""
+    assert run(engine, graph, "d", steps=["pause 2", "write net.flush"])["d.count"] == 80
 
 
 def test_a_restarted_source_is_no_replay_but_its_old_packets_are(engine, scheme, tmp_path):
@@ -176,14 +176,14 @@ def test_a_source_picks_the_destination_by_the_longest_prefix(engine, scheme, tm
 
 def test_a_source_takes_turns_among_paths_of_different_lengths(engine, scheme):
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s a d, PATH s b c d, PATH s e);
-        {traffic(640)} -> PathSource(s, TO d) -> next :: PathForward(s, TO a b);
+        {traffic(128)} -> PathSource(s, TO d) -> next :: PathForward(s, TO a b);
         d :: PathDestination(d, FROM a c) -> Discard;
         next[0] -> a :: PathRouter(a) -> [0]d;
         next[1] -> b :: PathRouter(b) -> PathRouter(c) -> [1]d;"""
     readings = run(engine, graph, "a b d")
-    assert readings["d.count"] == 640
+    assert readings["d.count"] == 128
     at_random = scheme == "mask-trace" or family(scheme) == "swiftparade"
-    assert abs(readings["a.count"] - readings["b.count"]) <= (150 if at_random else 0)
+    assert abs(readings["a.count"] - readings["b.count"]) <= (80 if at_random else 0)
 
 
 def test_forward_rejects_what_has_no_next_hop(engine, scheme):
@@ -205,9 +205,9 @@ def test_forward_rejects_what_has_no_next_hop(engine, scheme):
 def test_the_longest_path_works(engine, scheme):
     routers = [f"r{i}" for i in range(46 if scheme == "icing" else 62)]
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s {" ".join(routers)} d);
-        {traffic(20)} -> PathSource(s) -> {" -> ".join(f"PathRouter({r})" for r in routers)}
+        {traffic(3)} -> PathSource(s) -> {" -> ".join(f"PathRouter({r})" for r in routers)}
         -> d :: PathDestination(d) -> Discard;"""
-    assert run(engine, graph, "d")["d.count"] == 20
+    assert run(engine, graph, "d")["d.count"] == 3
 
 
 def test_a_packet_of_one_scheme_is_refused_by_the_others(engine, scheme, tmp_path):

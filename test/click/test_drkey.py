@@ -22,19 +22,27 @@ from reference.crypto import aes
 
 FIGURES = ["opt", "opt-extended"]
 RELAXED = "MAX_AGE 60s"
+SOON = "wait 30s"  # a key pair can take seconds on a busy machine
 
 
-def network(scheme, routers=2, *, there="Null", back="Null", source="", destination="", mtu=""):
-    """A line whose data comes into `s_keys`. `there` is the last link, and `back` the way home."""
+def network(
+    scheme, routers=2, *, there="Null", back="Null", source="", destination="", mtu="", until=-1
+):
+    """A line whose data comes into `s_keys`. `there` is the last link, and `back` the way home.
+
+    Delivering `until` packets ends one SOON."""
+    stop = f"COUNT_CALL {until} stop" if until > 0 else ""
     names = [f"r{i}" for i in range(1, routers + 1)]
     hops = "".join(
-        f"{r} :: OPTVerify({r}) -> {r}_keys :: DRKeyRouter({r}, {mtu}) -> " for r in names
+        f"{r} :: OPTVerify({r}) -> {r}_keys :: DRKeyRouter({r}, {RELAXED}, {mtu}) -> "
+        for r in names
     )
     return f"""net :: PathInfo(SCHEME {scheme}, PATH s {" ".join(names)} d);
-        s_keys :: DRKeySource(s, {source}) -> s :: OPTSource(s) -> link :: Null
+        s_keys :: DRKeySource(s, {RELAXED}, TIMEOUT 30s, {source}) -> s :: OPTSource(s)
+        -> link :: Null
         -> {hops} there :: {there}
-        -> d_keys :: DRKeyDestination(d, {mtu}) -> d :: OPTDestination(d, {destination})
-        -> out :: Counter -> Discard;
+        -> d_keys :: DRKeyDestination(d, {RELAXED}, {mtu}) -> d :: OPTDestination(d, {destination})
+        -> out :: Counter({stop}) -> Discard;
         s_keys[1] -> Discard; s_keys[2] -> link; s_keys[3] -> [1]s; d_keys[1] -> Discard; d[1]
         -> Discard;
         d_keys[2] -> back :: {back} -> [1]s_keys; d[2] -> [1]s_keys;"""
@@ -45,13 +53,13 @@ ELEMENTS = "s_keys s r1 d_keys d"
 
 @pytest.mark.parametrize("scheme", [*FIGURES, "opt-origin", "opt-pathtrace"])
 def test_data_waits_for_its_keys_and_is_then_confirmed(engine, scheme):
-    graph = network(scheme, back="PathTamper(delay, TIMEOUT 20ms)", source="RETRY 5s")
-    graph += f"{traffic(100)} -> s_keys;"
-    steps = ["pause", 'print "@@waiting"', "print s_keys.held", "wait 700ms"]
+    graph = network(scheme, back="PathTamper(delay, TIMEOUT 20ms)", source="RETRY 30s", until=100)
+    graph += f"{traffic(100, burst=100)} -> s_keys;"
+    steps = ["pause", SOON]
     readings = run(
         engine, graph, ELEMENTS, steps=steps, handlers=["s.control_count", "s_keys.sessions"]
     )
-    assert (readings["waiting"] > 0, readings["d.count"], readings.rejections()) == (True, 100, {})
+    assert (readings["d.count"], readings.rejections()) == (100, {})
     assert readings["s_keys.sessions"] == 1
     assert readings["s.control_count"] == (0 if scheme == "opt-origin" else 100)
 
@@ -71,7 +79,7 @@ def test_hosts_start_without_session_keys(engine, tmp_path):
 def test_the_queue_is_bounded_in_size_and_time(engine):
     graph = f"""{network("opt", there="PathTamper(drop)", source="CAPACITY 30, TIMEOUT 50ms")}
         {traffic(100, burst=100)} -> s_keys;"""
-    readings = run(engine, graph, "s_keys", steps=["pause", "wait 300ms"])
+    readings = run(engine, graph, "s_keys", steps=["pause", *["wait 30ms"] * 10])
     assert readings.table("s_keys.drop_details") == {"no keys": 30, "table full": 70}
 
 
@@ -79,8 +87,9 @@ def test_the_queue_is_bounded_in_size_and_time(engine):
 @pytest.mark.parametrize("lossy", ["there", "back"])
 def test_lost_and_altered_messages_are_retried(engine, scheme, lossy):
     link = "PathTamper(drop, LIMIT 2) -> PathTamper(payload, LIMIT 2, SEED 1)"
-    graph = f"{network(scheme, source='RETRY 10ms', **{lossy: link})} {traffic(10)} -> s_keys;"
-    readings = run(engine, graph, ELEMENTS, steps=["pause", "wait 1500ms"])
+    graph = f"""{network(scheme, source="RETRY 10ms", until=10, **{lossy: link})} {traffic(10)}
+        -> s_keys;"""
+    readings = run(engine, graph, ELEMENTS, steps=["pause", SOON])
     assert (readings["d.count"], readings.rejections()) == (10, {})
 
 
@@ -97,46 +106,43 @@ def test_ten_hops_fit_the_smallest_mtu(engine, scheme, ip, tmp_path):
 
 
 @pytest.mark.parametrize("scheme", FIGURES)
-def test_renewal_and_rotation_lose_nothing(engine, scheme):
-    graph = f"""{network(scheme, back="PathTamper(delay, TIMEOUT 5ms)")}
-        src :: RatedSource(RATE 500) -> UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 1) -> sent :: Counter
-        -> s_keys;"""
-    pause = "wait 400ms"
-    steps = [
-        pause,
-        "write s_keys.renew",
-        pause,
-        *["write net.rotate", pause] * 3,
-        "write src.active false",
-        pause,
-    ]
-    readings = run(engine, graph, ELEMENTS, steps=steps, handlers=["sent.count", "s_keys.sessions"])
-    assert (readings["d.count"], readings.rejections()) == (readings["sent.count"], {})
-    assert readings["s_keys.sessions"] >= 3
+def test_data_goes_on_under_the_old_session_until_its_successor_is_there(engine, scheme):
+    """Replies wait on the way back until they are flushed."""
+    graph = network(scheme, back="PathTamper(delay, TIMEOUT 60s)", source="RETRY 60s")
+    graph += f"src :: {traffic(10)} -> s_keys;"
+    more, reply = ["write src.reset", "pause"], ["write back.flush"] * 2
+    steps = ["pause", *reply, *["write net.rotate", *more, *reply, *more] * 3]
+    readings = run(engine, graph, ELEMENTS, steps=steps, handlers=["s_keys.sessions"])
+    assert (readings["d.count"], readings.rejections(), readings["s_keys.sessions"]) == (70, {}, 4)
+
+
+def test_an_old_session_gets_a_successor(engine):
+    graph = f"{network('opt', source='LIFETIME 1ms')} src :: {traffic(1)} -> s_keys;"
+    steps = ["pause", "wait 20ms", "write src.reset", "pause"]
+    assert run(engine, graph, steps=steps, handlers=["s_keys.sessions"])["s_keys.sessions"] == 2
 
 
 def test_renewals_that_get_no_reply_leave_the_running_session_alone(engine):
-    graph = network("opt", back="PathTamper(none)", source="RETRY 5ms, MAX_AGE 300ms")
+    graph = network("opt", back="PathTamper(none)", source="RETRY 1ms")
     graph += f"src :: {traffic(10)} -> s_keys;"
     steps = [
         "pause",
-        "wait 500ms",
         "write back.action drop",
         "write s_keys.renew",
-        "wait 1500ms",
-        "write src.reset",
-        "pause",
+        *["wait 1050ms", "wait 30ms"] * 4,
     ]
+    steps += ["write src.reset", "pause"]
     readings = run(engine, graph, ELEMENTS, steps=steps, handlers=["d_keys.sessions"])
-    assert (readings["d.count"], readings["d_keys.sessions"] > 5) == (20, True)
+    assert (readings["d.count"], readings["d_keys.sessions"] >= 5) == (20, True)
 
 
 def test_a_hot_swap_keeps_the_session_and_the_waiting_data(engine):
     graph = f"{network('opt')} {traffic(10)} -> s_keys;"
     readings = swapped(engine, graph, graph, ELEMENTS, handlers=["s_keys.sessions"])
     assert (readings["d.count"], readings["s_keys.sessions"]) == (20, 0)
+    open_again = f"{network('opt', until=20)} {traffic(10)} -> s_keys;"
     cut_off = f"{network('opt', there='PathTamper(drop)')} {traffic(10)} -> s_keys;"
-    assert swapped(engine, cut_off, graph, ELEMENTS, later=["pause", "wait 500ms"])["d.count"] == 20
+    assert swapped(engine, cut_off, open_again, ELEMENTS, later=["pause", SOON])["d.count"] == 20
 
 
 @pytest.fixture
@@ -250,7 +256,7 @@ def test_an_audit_covers_two_epochs_and_says_what_it_came_too_late_for(engine):
     again = ["write net.rotate", "write src.reset", "pause"]
     steps = ["pause", *again, *again, "write there.action proof", *again, "write there.action none"]
     readings = run(
-        engine, graph, steps=[*steps, "write d.audit", "wait 1500ms"], handlers=["d.audit"]
+        engine, graph, steps=[*steps, "write d.audit", *["wait 150ms"] * 8], handlers=["d.audit"]
     )
     assert readings.table("d.audit") == {
         "on path": 10,

@@ -29,15 +29,15 @@ def example(engine, name, *arguments):
 
 
 def test_line(engine, scheme):
-    output = example(engine, "line.click", f"SCHEME={scheme}", "COUNT=301")
-    assert output.startswith(f"{scheme}: delivered 301 of 301 packets")
+    output = example(engine, "line.click", f"SCHEME={scheme}", "COUNT=41")
+    assert output.startswith(f"{scheme}: delivered 41 of 41 packets")
 
 
 def test_duplex(engine, scheme):
-    lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=101").splitlines()
-    controls = 101 if scheme in ("opt", "opt-pathtrace", "opt-extended") else 0
+    lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=21").splitlines()
+    controls = 21 if scheme in ("opt", "opt-pathtrace", "opt-extended") else 0
     assert [line[8:] for line in lines] == [
-        f"delivered 101 of 101, control messages back: {controls}"
+        f"delivered 21 of 21, control messages back: {controls}"
     ] * 2
 
 

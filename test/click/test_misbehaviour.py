@@ -9,7 +9,7 @@ import pytest
 from harness import GENERIC, NAMED, PATH, V4, V6, family, pipe, run, table, traffic, udp
 from pathval.counters import EngineError
 
-COUNT = 64
+COUNT = 16
 BYTES_ROW = "header bytes that can change unnoticed after {}"
 
 

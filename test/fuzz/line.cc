@@ -88,9 +88,19 @@ std::set<u32> unauthenticated(const std::string& scheme, const std::string& afte
 Line::Line(const Scheme& of, u32 group_size)
     : scheme(of), group(group_size), network(of.name, {line_of(4)}, {group_size}) {}
 
-Own<Role> Line::role(const std::string& node) {
+Role& Line::role(const std::string& node) {
+    Own<Role>& kept = _roles[node];
+    if (!kept)
+        kept = make_role(node);
+    return *kept;
+}
+
+Own<Role> Line::make_role(const std::string& node) {
     const auto place = std::find(nodes.begin(), nodes.end(), node);
     Options options;
+    if (node == "forwarder")
+        return options.to.push(3) ? network.role(Duty::forwarder, "r1", "s", moved(options))
+                                  : Own<Role>();
     options.window = 64, options.capacity = 64;
     return network.role(node == "s"   ? Duty::source
                         : node == "d" ? Duty::destination
@@ -98,23 +108,22 @@ Own<Role> Line::role(const std::string& node) {
                         node, node == "s" ? "" : place[-1], moved(options));
 }
 
-// Costly roles are kept from one call to the next. Their destination finds a replay only once the
-// proof has held, so that counts as a delivery.
+// Hosts start afresh in each call, unless they are costly to make. Such a destination finds a replay
+// only once the proof has held, so that counts as a delivery.
 std::vector<Outcome> Line::send(const std::vector<Bytes>& packets, const std::string& first,
                                 const std::string& last) {
-    if (!is_costly(scheme)) {
-        _roles.clear();
-        network.forget_state();
-    }
+    for (const char* host : {"s", "d"})
+        if (!is_costly(scheme)) {
+            _roles.erase(host);
+            network.forget_state_of(host);
+        }
     std::vector<Outcome> passing;
     passing.reserve(packets.size());
     for (const Bytes& packet : packets)
         passing.push_back({packet, Verdict::accepted, 0, &packet});
     for (auto node = std::find(nodes.begin(), nodes.end(), first); !passing.empty(); ++node) {
-        if (!_roles[*node])
-            _roles[*node] = role(*node);
         const std::vector<Bytes> arriving = bytes_in(passing);
-        std::vector<Outcome> outcomes = Driver().run(*_roles[*node], arriving), next;
+        std::vector<Outcome> outcomes = Driver().run(role(*node), arriving), next;
         require(outcomes.size() == arriving.size(), "every packet gets one verdict");
         for (Outcome& outcome : outcomes) {
             const Bytes& was = *outcome.from;

@@ -27,7 +27,8 @@ class Line {
   public:
     Line(const Scheme& scheme, u32 group);
 
-    Own<Role> role(const std::string& node);
+    /// A node's, or r1's "forwarder".
+    Role& role(const std::string& node);
     /// What is left of packets after the nodes from `first` to `last`. Each outcome's `from` is the
     /// one of `packets` that it began as.
     std::vector<Outcome> send(const std::vector<Bytes>& packets, const std::string& first,
@@ -38,6 +39,8 @@ class Line {
     Network network;
 
   private:
+    Own<Role> make_role(const std::string& node);
+
     std::map<std::string, Own<Role>> _roles;
 };
 

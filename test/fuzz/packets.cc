@@ -92,12 +92,11 @@ class Receivers : public Target {
 
     // The other roles that read a header
     static void meddle(Line& line, const std::vector<Bytes>& packets) {
-        Options options;
         Tamperer tamperer;
         tamperer.action = Tamperer::Action::proof;
-        require(options.to.push(3) && tamperer.load(1, 1), "there is memory");
+        require(tamperer.load(1, 1), "there is memory");
         Driver().run(tamperer, packets);
-        Driver().run(*line.network.role(Duty::forwarder, "r1", "s", moved(options)), packets);
+        Driver().run(line.role("forwarder"), packets);
     }
 
     const std::vector<Sample> _samples = samples();
@@ -134,7 +133,7 @@ class Sources : public Target {
                 overlay<Ipv4>(original.data()).checksum = 0; // RFC 1624 has one zero, which is this
             require(outcome.bytes == original, "a packet is delivered as the source took it");
         }
-        for (const Outcome& outcome : Driver().run(*line.role("s"), packets, control_input))
+        for (const Outcome& outcome : Driver().run(line.role("s"), packets, control_input))
             require(is_rejection(outcome.verdict) || is_confirmation(line, outcome.bytes),
                     "a source takes no forged control message");
         return sent.size() == packets.size();

@@ -4,7 +4,7 @@
 #include "tools/miniclick/graph.hh"
 
 #include <click/confparse.hh>
-#include <click/element.hh>
+#include <click/router.hh>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -139,7 +139,11 @@ std::unique_ptr<Target> make_language_target() {
 
 } // namespace fuzz
 
-// In place of miniclick's elements: any name in capitals is a class.
+// In place of miniclick's router: it has no elements, and any name in capitals is a class.
+Element* Router::find(const String&, const Element*) const {
+    return nullptr;
+}
+
 miniclick::Factory miniclick::find_class(const String& name) {
     return name[0] >= 'A' && name[0] <= 'Z' ? +[]() -> Element* { return nullptr; } : nullptr;
 }

@@ -147,8 +147,7 @@ class Network {
         return _states[keyring->topology().id_of(node.c_str())];
     }
 
-    /// As if every node had restarted. No role may be left.
-    void forget_state() { _states.clear(); }
+    /// As if the node had restarted. None of its roles may be left.
     void forget_state_of(const std::string& node) {
         _states.erase(keyring->topology().id_of(node.c_str()));
     }

@@ -27,19 +27,29 @@ class Counter : public Standard {
   public:
     Counter() : Standard("Counter") {}
 
+    int configure(Vector<String>& conf, ErrorHandler* errh) override {
+        const int status = Standard::configure(conf, errh);
+        if (_call && !(IntArg::parse(cp_shift_spacevec(_call), _stop_at) && _call == "stop"))
+            return errh->error("a COUNT_CALL other than %<N stop%> needs Click");
+        return status;
+    }
+    void read_arguments(Args& args) override { args.read("COUNT_CALL", AnyArg(), _call); }
+
     void add_handlers() override {
         add_readable("count", _count);
         add_readable("byte_count", _byte_count);
     }
 
     void push(int, Packet* packet) override {
-        ++_count;
+        if (++_count == _stop_at)
+            driver.request_stop();
         _byte_count += packet->length();
         output(0).push(packet);
     }
 
   private:
-    uint64_t _count = 0, _byte_count = 0;
+    String _call;
+    uint64_t _count = 0, _byte_count = 0, _stop_at = 0;
 };
 
 class Strip : public Standard {
