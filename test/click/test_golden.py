@@ -1,0 +1,143 @@
+"""Key files and packets that an earlier release stored, in test/golden/, work with this one.
+
+In each folder, NODE.pcap has the packets as they reached that node. No test depends on the date.
+"""
+
+import shutil
+
+import pytest
+
+from harness import ROOT, SCHEMES, dump, family, keygen, now_ms, read_capture, run, write_capture
+from reference import keys, mask
+from reference.wire import CONTROL_PROTOCOL, Packet
+
+GOLDEN = ROOT / "test" / "golden" / "wire-1-keys-1"
+NODES = ["s", "r1", "r2", "d"]
+LINES = [*SCHEMES, "mask-agent"]
+FOLDERS = [*LINES, "opt-drkey"]
+MASKS = [name for name in LINES if family(name) == "mask"]
+CONTROL = ["opt", "opt-pathtrace", "opt-extended", "mask", "mask-selected", "mask-trace"]
+TUNING = "GROUP 3, EPOCH 30"
+RECORDED_NEAR_MS = 1_798_192_800_000  # within 24 days, which makes the 32-bit timestamps whole
+OLD = "MAX_AGE off"
+
+
+def infos(folder):
+    return "".join(f'{n}_keys :: PathInfo(FILE "{folder / n}.keys", {TUNING});' for n in NODES)
+
+
+@pytest.fixture
+def folder(tmp_path, name):
+    """A copy, with the modes that key files need and Git does not keep."""
+    copy = shutil.copytree(GOLDEN / name, tmp_path / name)
+    for file in copy.iterdir():
+        file.chmod(0o600)
+    return copy
+
+
+def stored(folder, node):
+    packets = read_capture(folder / f"{node}.pcap")
+    assert packets
+    return packets
+
+
+def through(engine, folder, chain, packets, **options):
+    write_capture(folder / "in.pcap", packets)
+    graph = f"{infos(folder)} FromDump(in.pcap, STOP true) -> {chain} -> {dump('out')};"
+    steps = ["pause", *(f"write {node}_keys.flush" for node in NODES)]
+    readings = run(engine, graph, steps=steps, cwd=folder, **options)
+    return read_capture(folder / "out.pcap"), readings
+
+
+def elements(*nodes):
+    kinds = {"s": "PathSource", "d": "PathDestination"}
+    return " -> ".join(f"{kinds.get(n, 'PathRouter')}({n}, {OLD}, TIMEOUT 60s)" for n in nodes)
+
+
+def is_random(name):
+    return name == "mask-trace" or name.endswith("-paper")
+
+
+def mask_at(folder, now):
+    """What reaches each later node if the reference sends the stored originals at `now`."""
+    own = {node: keys.load(folder / f"{node}.keys") for node in NODES}
+    captures = {"r1": mask.source(own["s"], stored(folder, "s"), now_ms=now, epoch_packets=30)}
+    for previous, node, following in zip(NODES, NODES[1:], NODES[2:], strict=False):
+        marks = None
+        if folder.name == "mask-trace":
+            headers = (
+                mask.Header.of(Packet.parse(p), mask.TRACE) for p in stored(folder, following)
+            )
+            marks = [header.id == own[node].id(node) for header in headers]
+        captures[following] = mask.router(
+            own[node], captures[node], previous=previous, now_ms=now, marks=marks
+        )
+    return captures
+
+
+def captures_for_today(folder):
+    """The stored packets by node.
+
+    A MASK node refuses packets that are over 8 slots old, even with MAX_AGE off. So the reference
+    must make the stored bytes at their own time, and then makes them again for the present.
+    """
+    captures = {node: stored(folder, node) for node in NODES[1:]}
+    if folder.name not in MASKS:
+        return captures
+    for i, packet in enumerate(captures["r1"]):
+        stamp = int.from_bytes(Packet.parse(packet).body[32:36], "big")
+        then = RECORDED_NEAR_MS + (stamp - RECORDED_NEAR_MS + 2**31) % 2**32 - 2**31
+        for node, packets in mask_at(folder, then).items():
+            assert packets[i] == captures[node][i], node
+    return mask_at(folder, now_ms())
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_each_node_sends_what_is_stored(engine, folder, name):
+    originals, captures = stored(folder, "s"), captures_for_today(folder)
+    assert {packet[0] >> 4 for packet in originals} == {4, 6}
+    assert through(engine, folder, elements(*NODES), originals)[0] == originals
+    for i, node in enumerate(NODES[1:], 1):
+        if node == "d" or is_random(name):
+            chain, expected = elements(*NODES[i:]), originals
+        else:
+            chain, expected = elements(node), captures[NODES[i + 1]]
+        assert through(engine, folder, chain, captures[node])[0] == expected, node
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_the_authority_still_rotates(folder, name):
+    before = {node: keys.load(folder / f"{node}.keys") for node in NODES}
+    keygen("--rotate", folder)
+    for node, old in before.items():
+        new = keys.load(folder / f"{node}.keys")
+        kept = {which: key for which, key in old.held.items() if which[1] >= old.epoch}
+        assert kept
+        assert {which: key for which, key in new.held.items() if which[1] <= new.epoch} == kept
+        assert (new.epoch, new.paths) == (old.epoch + 1, old.paths)
+        assert (new.addresses, new.agents, new.drkey) == (old.addresses, old.agents, old.drkey)
+
+
+@pytest.mark.parametrize("name", CONTROL)
+def test_the_source_opens_a_stored_control_message(engine, folder):
+    (message,) = stored(folder, "control")
+    altered = message[:-1] + bytes([message[-1] ^ 1])
+    handlers = ["s.control_count", "s.control_drop_details"]
+    chain = f"[1]s :: PathSource(s, {OLD}); Idle -> s"
+    _, readings = through(engine, folder, chain, [altered, message], handlers=handlers)
+    assert readings["s.control_count"] == 1
+    assert readings.table("s.control_drop_details") == {"bad proof": 1}
+
+
+@pytest.mark.parametrize("name", ["opt-drkey"])
+@pytest.mark.parametrize("start", NODES[1:])
+def test_a_stored_request_sets_up_the_session_of_the_stored_data(engine, folder, start):
+    """Records are encrypted at random, so the proof is that the destination gets the keys."""
+    packets = stored(folder, start)
+    assert Packet.parse(packets[0]).protocol == CONTROL_PROTOCOL
+    routers = NODES[NODES.index(start) : -1]
+    chain = "".join(f"OPTVerify({r}, {OLD}) -> DRKeyRouter({r}, {OLD}) -> " for r in routers)
+    chain += f"""k :: DRKeyDestination(d, {OLD}); k[1] -> Discard; k[2] -> replies :: Counter
+        -> Discard; k -> OPTDestination(d, {OLD})"""
+    delivered, readings = through(engine, folder, chain, packets, handlers=["replies.count"])
+    assert (delivered, readings["replies.count"]) == (stored(folder, "s"), 1)
