@@ -1,5 +1,6 @@
 """The primitives, under the names that the wire format gives them."""
 
+import functools
 import hashlib
 import struct
 
@@ -60,18 +61,26 @@ def siphash(key: bytes, message: bytes) -> bytes:
 
 def speck(key_words: tuple[int, int, int, int], block: bytes) -> bytes:
     """Speck64/128. The last key word is the first round key."""
-
-    def one_round(x: int, y: int, key: int) -> tuple[int, int]:
-        x = (_rotate_left(x, 32 - 8, 32) + y) % 2**32 ^ key
-        return x, _rotate_left(y, 3, 32) ^ x
-
-    key, *schedule = reversed(key_words)
     x, y = struct.unpack(">2I", block)
-    for i in range(27):
-        x, y = one_round(x, y, key)
-        word, key = one_round(schedule[i], key, i)
+    return struct.pack(">2I", *_speck_rounds(x, y, _speck_round_keys(key_words)))
+
+
+def _speck_rounds(x: int, y: int, round_keys: list[int]) -> tuple[int, int]:
+    for key in round_keys:
+        x = ((x >> 8 | x << 24) + y) & 0xFFFFFFFF ^ key
+        y = (y << 3 | y >> 29) & 0xFFFFFFFF ^ x
+    return x, y
+
+
+@functools.cache
+def _speck_round_keys(key_words: tuple[int, int, int, int]) -> list[int]:
+    first, *schedule = reversed(key_words)
+    round_keys = [first]
+    for i in range(26):
+        word, key = _speck_rounds(schedule[i], round_keys[i], [i])
         schedule.append(word)
-    return struct.pack(">2I", x, y)
+        round_keys.append(key)
+    return round_keys
 
 
 def two_em(key: bytes, message: bytes) -> bytes:

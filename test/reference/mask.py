@@ -381,40 +381,45 @@ def _admit(keys: Keys, data: bytes, now_ms: int, mac: str, slot_ms: int) -> Mark
     scheme, packet = SCHEMES[keys.scheme], Packet.parse(data)
     header = Header.of(packet, scheme)
     if scheme == TRACE:
-        require(header.flag & 3 == header.uid == 0, "malformed: flag or uid")
+        require(header.flag & 3 == 0, "malformed: flag")
     else:
         variant = FLAG_SELECTED if scheme == SELECTED else 0
         require(header.flag & ~FLAG_SEGMENTS == variant, "malformed: flag")
-        require(header.uid <= 1, "malformed: uid")
+    require(header.uid <= 1, "malformed: uid")
     require(header.prefix.hop >= 1, "malformed: hop 0")
     wire.require_fresh(header.timestamp, now_ms)
     epoch = header.prefix.full_epoch(keys.epoch)
-    return Marker(keys, packet, header, epoch, header.slot(now_ms // slot_ms), mac)
+    own = now_ms // slot_ms
+    grace = 1 + max(wire.MAX_AGE_MS, wire.SKEW_MS) // slot_ms
+    require(abs(header.slot(own) - own) <= grace, "stale: the slot")
+    return Marker(keys, packet, header, epoch, header.slot(own), mac)
 
 
-def _nodes(marker: Marker) -> tuple[str | None, ...]:
-    """The nodes that the list and any segments name; None for one that is no peer."""
+def _ids(marker: Marker) -> list[bytes]:
+    """The ids that the list and any segments give; zero for a segment that is no node's."""
     keys, header = marker.keys, marker.header
     ids = [header.listed[at : at + 4] for at in range(0, len(header.listed), 4)]
     if ids[-1] == ZERO:
         ids.pop()
-    nodes = tuple(map(keys.name, ids))
     if header.flag & FLAG_SEGMENTS:
-        require(len(nodes) == 1, "malformed: both a list and segments")
-        nodes += _segment_nodes(keys, marker.packet)
-    most = 1 if header.prefix.scheme == TRACE else wire.MAX_HOPS
-    require(1 <= len(nodes) - 1 <= most, "malformed: the path's length")
-    return nodes
+        require(len(ids) == 1, "malformed: both a list and segments")
+        ids += [keys.id(node) if node else ZERO for node in _segment_nodes(keys, marker.packet)]
+    require(1 <= len(ids) - 1 <= wire.MAX_HOPS, "malformed: the path's length")
+    return ids
+
+
+def _nodes(marker: Marker) -> tuple[str | None, ...]:
+    """The path by name; None for a node that is no peer."""
+    return tuple(map(marker.keys.name, _ids(marker)))
 
 
 def _check_place(marker: Marker, previous: str) -> tuple[str, ...]:
     """What routers, agents and the destination all check. Returns nodes 0 to n."""
     keys, header, nodes = marker.keys, marker.header, _nodes(marker)
     i = header.prefix.hop
-    require(None not in nodes, "unknown path")
     require(nodes[i - 1 : i + 1] == (previous, keys.node), "not this node's place on the path")
     require(header.uid < len(nodes) - 1, "malformed: the destination as an agent")
-    routers = [keys.id(node) for node in nodes[header.uid + 1 : -1]]
+    routers = _ids(marker)[header.uid + 1 : -1]
     require(header.id in (routers or [ZERO]), "malformed: id is not one of the routers")
     return nodes
 

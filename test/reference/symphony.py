@@ -397,8 +397,12 @@ def _admit(keys: Keys, data: bytes, previous: str, now_ms: int, hash_name: str) 
 
 
 def _gather(admit: Callable[[bytes], Member], packets: list[bytes]) -> Iterator[list[Member]]:
-    """Each group as it becomes whole, then the rest, oldest first. Members come by rising j."""
+    """Each group as it becomes whole, then the rest, oldest first. Members come by rising j.
+
+    The rest leaves out late copies from a group that came whole.
+    """
     waiting: dict[tuple, dict[int, Member]] = {}
+    whole = set()
     for data in packets:
         try:
             member = admit(data)
@@ -408,9 +412,11 @@ def _gather(admit: Callable[[bytes], Member], packets: list[bytes]) -> Iterator[
         group.setdefault(member.j, member)  # of two with one OrderTag, the earlier stays
         if len(group) == member.expected:
             del waiting[member.group_id]
+            whole.add(member.group_id)
             yield [group[j] for j in sorted(group)]
-    for group in waiting.values():
-        yield [group[j] for j in sorted(group)]
+    for name, group in waiting.items():
+        if name not in whole:
+            yield [group[j] for j in sorted(group)]
 
 
 def _by_group(
