@@ -16,7 +16,7 @@ from pathlib import Path
 
 import py_ecc  # noqa: F401 - it sets the recursion limit, which must not change within an example
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from harness import SCHEMES, assorted_packets, family, keygen, now_ms, pipe, run
@@ -301,6 +301,7 @@ def reference_ages(monkeypatch):
 
 @pytest.mark.parametrize("scheme", [s for s in SCHEMES if s not in PAIRING or EXAMPLES >= 100])
 def test_random_examples_agree(engine, scheme):
+    @seed(f"{engine.name} {scheme}")  # or all would get the same few examples
     @settings(
         max_examples=EXAMPLES // 50 if scheme in PAIRING else EXAMPLES,
         derandomize=True,

@@ -8,6 +8,7 @@ time. `pytest -s` shows the figures.
 import math
 import os
 import re
+import statistics
 import subprocess
 import tempfile
 import time
@@ -93,16 +94,22 @@ def measure(engine, graph, elements, handlers, steps=("pause", "write net.flush"
     return Measured(counters.readings_of(engine, result), seconds, warm, end)
 
 
+def survivors(scheme, kinds):
+    """How many of a Symphony group arrive after these kinds of damage, by docs/symphony.md."""
+    lost = [kind for kind in kinds if kind != "replay"]
+    if lost and (scheme == "symphony" or set(lost) == {"payload"}):
+        return 0  # a router cannot tell which member of a whole group was altered
+    return GROUP - len(lost)
+
+
 def symphony_share(scheme):
-    """The share delivered, by docs/symphony.md, and how far off that model may be."""
-    each = DAMAGED / len(DAMAGE)
-    intact = 1 - 4 * each  # a replayed packet does arrive
-    if scheme == "symphony":
-        return intact**GROUP, 0
-    # An altered payload costs its whole group, unless another member is missing or has a bad
-    # proof. A late copy of a member can still bring that one through.
-    spoilt = (intact + each) ** (GROUP - 1) - intact ** (GROUP - 1)
-    return intact * (1 - spoilt), each * spoilt
+    """The share delivered, when packets are damaged at random and the kinds take turns."""
+    kinds, share = list(DAMAGE) * GROUP, 0
+    for count in range(GROUP + 1):
+        chance = math.comb(GROUP, count) * DAMAGED**count * (1 - DAMAGED) ** (GROUP - count)
+        outcomes = [survivors(scheme, kinds[i : i + count]) for i in range(len(DAMAGE))]
+        share += chance * statistics.mean(outcomes) / GROUP
+    return share
 
 
 def test_damaged_traffic_is_accounted_for(engine, scheme):
@@ -134,9 +141,9 @@ def test_damaged_traffic_is_accounted_for(engine, scheme):
     assert (readings["d.count"], readings["r.held"], readings["d.held"]) == (delivered, 0, 0)
 
     if family(scheme) == "symphony":
-        share, slack = symphony_share(scheme)
+        share = symphony_share(scheme)
         deviation = math.sqrt(share * (1 - share) * GROUP / sent)
-        assert delivered / sent == pytest.approx(share, abs=5 * deviation + slack)
+        assert delivered / sent == pytest.approx(share, abs=5 * deviation)
     else:
         caught = {name for name, (_, row) in DAMAGE.items() if ":" in table(scheme)[row]}
         rejected = sum(damaged[name] for name in caught)
