@@ -21,12 +21,11 @@ struct Freshness {
     }
 };
 
-struct Options {
+/// The options that name no node.
+struct Settings {
     static constexpr u32 largest_window = 1 << 24;
     static constexpr u32 largest_capacity = 1 << 22;
 
-    Array<NodeId> from; // the node behind each input
-    Array<NodeId> to;   // a source's destination, or the node behind each output of a forwarder
     u32 outputs = 1;
     u32 threads = 1;
     bool aggregated = false;    // packets come group by group
@@ -50,6 +49,11 @@ struct Options {
 
     u32 timeout_us = 10000;
     u32 capacity = 0; // packets held at most; 0 for the scheme's default
+};
+
+struct Options : Settings {
+    Array<NodeId> from; // the node behind each input
+    Array<NodeId> to;   // a source's destination, or the node behind each output of a forwarder
 };
 
 } // namespace pathval
