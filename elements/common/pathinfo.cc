@@ -6,12 +6,12 @@ CLICK_DECLS
 int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
-    Vector<String> weights;
     for (const SchemeElement* element : elements_of<SchemeElement>(router(), "SchemeElement"))
         network.in_band |= element->sets_up_keys();
     if (Args(conf, this, errh)
             .read("SCHEME", WordArg(), scheme)
             .read("FILE", FilenameArg(), _file)
+            .read("NODE", StringArg(), _node)
             .read_all("PATH", AnyArg(), network.paths)
             .read_all("ADDRESS", AnyArg(), network.addresses)
             .read("DUPLEX", network.duplex)
@@ -23,15 +23,17 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
             .read("BITS", _tuning.bits)
             .read("SLOT", SecondsArg(3), _tuning.slot_ms)
             .read("EPOCH", _tuning.epoch_packets)
-            .read_all("WEIGHT", AnyArg(), weights)
+            .read_all("WEIGHT", AnyArg(), _weight_arguments)
             .read("MAC", ChoiceArg{"aes siphash 2em"}, _tuning.mac)
             .read("HASH", ChoiceArg{"sha256 sha3"}, _tuning.hash)
             .complete() < 0)
         return -1;
-    if (_file.empty() == network.paths.empty())
-        return errh->error("give either PATH (as in PATH s r1 r2 d) or FILE (one node's key file)");
-    if (!_file.empty() && (network.duplex || _seeded || !network.addresses.empty()))
-        return errh->error("with FILE, give DUPLEX, SEED and ADDRESS to pathval-keygen instead");
+    if (!network.paths.empty() + !_file.empty() + !_node.empty() != 1)
+        return errh->error("give either PATH (as in PATH s r1 r2 d), FILE (one node's key file) or "
+                           "NODE (whose key file will be written to the 'keys' handler)");
+    if (network.paths.empty() && (network.duplex || _seeded || !network.addresses.empty()))
+        return errh->error("with %s, give DUPLEX, SEED and ADDRESS to pathval-keygen instead",
+                           _file.empty() ? "NODE" : "FILE");
 
     if (_tuning.slot_ms < 10 || _tuning.slot_ms > pv::Freshness::longest)
         return errh->error("SLOT must be from 10ms to 24 hours");
@@ -39,33 +41,54 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     pv::Text why;
     _tuning.weights = &_weights;
     if (!pv::choose_backend(why) ||
-        !(_file.empty() ? make_network(scheme, network, why) : load_file(scheme, why)) ||
-        !read_weights(weights, why) || !start_states(why))
+        !(!_file.empty()   ? load_file(scheme, why)
+          : !_node.empty() ? await_keys(scheme, why)
+                           : make_network(scheme, network, why)) ||
+        !read_weights(_keyring.get(), why) || !start_states(why))
         return complain(errh, why);
-    if (const char* const warning = _keyring->scheme().warning)
-        click_chatter("%s: warning: %s: %s", declaration().c_str(), _keyring->scheme().name,
-                      warning);
+    if (_scheme->warning)
+        click_chatter("%s: warning: %s: %s", declaration().c_str(), _scheme->name,
+                      _scheme->warning);
+    _configured = true;
     return 0;
 }
 
+bool PathInfo::serves(const String& node) const {
+    return _keyring ? _keyring->has_keys_of(chars_of(node)) : node == _node;
+}
+
+static bool check_scheme(const pv::Keyring& keyring, pv::Chars file, pv::Chars scheme,
+                         pv::Text& why) {
+    return scheme.is(keyring.scheme().name) ||
+           pv::fail(why, file, " has keys for ", keyring.scheme().name, ", not for ", scheme,
+                    "; make others with 'pathval-keygen --scheme ", scheme, "'");
+}
+
 bool PathInfo::load_file(const String& scheme, pv::Text& why) {
-    pv::Own<pv::Keyring> keyring = pv::Keyring::of_file(_file.c_str(), why);
-    if (!keyring)
+    if (!(_keyring = pv::Keyring::of_file(_file.c_str(), why)))
         return false;
-    if (!scheme.empty() && !chars_of(scheme).is(keyring->scheme().name))
-        return pv::fail(why, chars_of(_file), " has keys for ", keyring->scheme().name,
-                        ", not for ", chars_of(scheme),
-                        "; make others with 'pathval-keygen --scheme ", chars_of(scheme), "'");
-    _keyring = pv::moved(keyring);
+    _scheme = &_keyring->scheme();
+    return scheme.empty() || check_scheme(*_keyring, chars_of(_file), chars_of(scheme), why);
+}
+
+// In a hot swap the keys have come already: to its namesake, or else to another for the same node.
+bool PathInfo::await_keys(const String& scheme, pv::Text& why) {
+    pv::NodeName valid;
+    if (!valid.parse(chars_of(_node), why) || !pick_scheme(scheme, why))
+        return false;
+    for (PathInfo* const old : predecessors()) {
+        const pv::Guard<pv::Lock> guard(old->_lock);
+        if (old->_keyring && !old->_keyring->in_memory() && old->serves(_node) &&
+            old->_scheme == _scheme && (!_keyring || old->name() == name()) &&
+            !(_keyring = old->_keyring->copy(why)))
+            return false;
+    }
     return true;
 }
 
-bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why) {
+bool PathInfo::make_network(const String& scheme, const Network& network, pv::Text& why) {
     pv::Own<pv::Authority> authority(new pv::Authority);
-    if (!authority || (scheme.empty() && !default_scheme(scheme, why)))
-        return false;
-    const pv::Scheme* const found = pv::find_scheme(chars_of(scheme), why);
-    if (!found || !succeed(*found, *authority, why))
+    if (!authority || !pick_scheme(scheme, why) || !succeed(*authority, why))
         return false;
     authority->bits() = _tuning.bits;
     authority->in_band() = network.in_band;
@@ -79,7 +102,7 @@ bool PathInfo::make_network(String scheme, const Network& network, pv::Text& why
         if (!topology.add_addresses(chars_of(cp_unquote(address)), why))
             return false;
     const pv::u64 seed = _seed;
-    return authority->create(found->name, found->keys, _seeded ? &seed : nullptr, why) &&
+    return authority->create(_scheme->name, _scheme->keys, _seeded ? &seed : nullptr, why) &&
            (_keyring = pv::Keyring::of_network(pv::moved(authority), why));
 }
 
@@ -89,14 +112,14 @@ Vector<PathInfo*> PathInfo::predecessors() const {
     return old_router ? elements_of<PathInfo>(old_router, "PathInfo") : Vector<PathInfo*>();
 }
 
-bool PathInfo::succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::Text& why) const {
+bool PathInfo::succeed(pv::Authority& authority, pv::Text& why) const {
     const Vector<PathInfo*> candidates = predecessors();
     const bool one_for_one =
         candidates.size() == 1 && elements_of<PathInfo>(router(), "PathInfo").size() == 1;
     for (PathInfo* const old : candidates) {
         const pv::Guard<pv::Lock> guard(old->_lock);
-        if ((one_for_one || old->name() == name()) && old->_keyring->in_memory() &&
-            &old->_keyring->scheme() == &scheme && old->_seeded == _seeded && old->_seed == _seed)
+        if ((one_for_one || old->name() == name()) && old->in_memory() && old->_scheme == _scheme &&
+            old->_seeded == _seeded && old->_seed == _seed)
             return authority.succeed(*old->_keyring->authority(), why);
     }
     return true;
@@ -105,7 +128,7 @@ bool PathInfo::succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::T
 bool PathInfo::start_states(pv::Text& why) {
     for (PathInfo* const old : predecessors()) {
         const pv::Guard<pv::Lock> guard(old->_lock);
-        if (!_keyring->continues(*old->_keyring))
+        if (!_keyring || !old->_keyring || !_keyring->continues(*old->_keyring))
             continue;
         if (!_keyring->in_memory() && _keyring->epoch() < old->_keyring->epoch())
             return pv::fail(why, chars_of(_file), " is of epoch ", _keyring->epoch(),
@@ -117,16 +140,19 @@ bool PathInfo::start_states(pv::Text& why) {
 }
 
 // A key file names only the nodes on its own paths, so all nodes can be given the same weights.
-bool PathInfo::read_weights(const Vector<String>& weights, pv::Text& why) {
-    const pv::Topology& topology = _keyring->topology();
-    for (const String& text : weights) {
+bool PathInfo::read_weights(const pv::Keyring* keyring, pv::Text& why) {
+    _weights = {};
+    for (const String& text : _weight_arguments) {
         pv::Chars words = chars_of(text);
         const pv::Chars name = words.take_word();
         pv::u32 value = 0;
         if (!words.take_word().to_number(value) || value > 65535 || !words.take_word().empty())
             return pv::fail(why,
                             "WEIGHT takes a router and a number up to 65535, as in WEIGHT r1 3");
-        if (_keyring->in_memory() && topology.require_node(name, why) == pv::nobody)
+        if (!keyring)
+            continue;
+        const pv::Topology& topology = keyring->topology();
+        if (keyring->in_memory() && topology.require_node(name, why) == pv::nobody)
             return false;
         pv::u32* const weight = _weights.insert(topology.id_of(name));
         if (!weight)
@@ -134,6 +160,11 @@ bool PathInfo::read_weights(const Vector<String>& weights, pv::Text& why) {
         *weight = value;
     }
     return true;
+}
+
+bool PathInfo::pick_scheme(String name, pv::Text& why) {
+    return (!name.empty() || default_scheme(name, why)) &&
+           (_scheme = pv::find_scheme(chars_of(name), why));
 }
 
 bool PathInfo::default_scheme(String& scheme, pv::Text& why) const {
@@ -170,21 +201,54 @@ bool PathInfo::refresh(pv::NodeId node, pv::Text& why) {
     return rekey(*_keyring, why, node);
 }
 
+// The checks that configure() could not make without the paths.
+bool PathInfo::place_members(pv::Keyring& keyring, pv::Text& why) {
+    if (!keyring.has_keys_of(chars_of(_node)))
+        return pv::fail(why, "the key file is that of ", keyring.owner(), ", not of ",
+                        chars_of(_node));
+    if (!check_scheme(keyring, "the key file", _scheme->name, why) || !read_weights(&keyring, why))
+        return false;
+    pv::Text problem;
+    for (SchemeElement* const member : _members)
+        if (!member->place(keyring, problem) || !member->check_links(problem))
+            return pv::fail(why, chars_of(member->declaration()), ": ",
+                            problem.size() ? problem.chars() : "out of memory");
+    return true;
+}
+
+bool PathInfo::adopt(pv::Own<pv::Keyring> keyring, pv::Text& why) {
+    if (keyring && (_keyring ? keyring->follows(*_keyring, why) : place_members(*keyring, why)) &&
+        rekey(*keyring, why)) {
+        _keyring = pv::moved(keyring);
+        return true;
+    }
+    if (why.size() == 0)
+        pv::out_of_memory(why);
+    return pv::fail(why, _keyring ? " (the old keys stay in force)" : " (there are still no keys)");
+}
+
+bool PathInfo::take_keys(const String& text, pv::Text& why) {
+    if (in_memory())
+        return pv::fail(why, "PATH makes its own keys; to write a key file, give NODE instead");
+    return adopt(pv::Keyring::of_text(chars_of(text), why), why);
+}
+
 bool PathInfo::reload(const String& file, pv::Text& why) {
-    if (_keyring->in_memory())
+    if (in_memory())
         return pv::fail(why, "these keys come from no FILE; write to 'rotate' instead");
     const String path = file.empty() ? _file : file;
-    pv::Own<pv::Keyring> keyring = pv::Keyring::of_file(path.c_str(), why);
-    if (!keyring || !keyring->follows(*_keyring, why) || !rekey(*keyring, why))
-        return pv::fail(why, " (the old keys stay in force)");
-    _keyring = pv::moved(keyring);
+    if (path.empty())
+        return pv::fail(why, "there is no FILE; write the key file itself to 'keys'");
+    if (!adopt(pv::Keyring::of_file(path.c_str(), why), why))
+        return false;
     _file = path;
     return true;
 }
 
 bool PathInfo::rotate(pv::Text& why) {
-    if (!_keyring->in_memory())
-        return pv::fail(why, "run 'pathval-keygen --rotate', then write to 'reload'");
+    if (!in_memory())
+        return pv::fail(why, "run 'pathval-keygen --rotate', then write to ",
+                        _file.empty() ? "'keys'" : "'reload'");
     _keyring->set_epoch(_keyring->epoch() + 1);
     if (rekey(*_keyring, why))
         return true;
@@ -212,15 +276,15 @@ static void flush_all(const Elements& elements, bool even_if_lossy) {
 }
 
 namespace {
-enum InfoHandler { h_scheme, h_epoch, h_reload, h_rotate, h_flush };
+enum InfoHandler { h_scheme, h_epoch, h_keys, h_reload, h_rotate, h_flush };
 } // namespace
 
 String PathInfo::read_handler(Element* element, void* which) {
     PathInfo& self = *static_cast<PathInfo*>(element);
     const pv::Guard<pv::Lock> guard(self._lock);
     if (reinterpret_cast<pv::usize>(which) == h_epoch)
-        return String(self._keyring->epoch());
-    return self._keyring->scheme().name;
+        return String(self._keyring ? self._keyring->epoch() : 0);
+    return self._scheme->name;
 }
 
 int PathInfo::write_handler(const String& text, Element* element, void* thunk, ErrorHandler* errh) {
@@ -233,14 +297,16 @@ int PathInfo::write_handler(const String& text, Element* element, void* thunk, E
     flush_all(self._members, false); // so that no batch outlasts its keys
     pv::Text why;
     const pv::Guard<pv::Lock> guard(self._lock);
-    if (which == h_reload ? self.reload(cp_unquote(text), why) : self.rotate(why))
-        return 0;
-    return complain(errh, why);
+    const bool done = which == h_keys     ? self.take_keys(text, why)
+                      : which == h_reload ? self.reload(cp_unquote(text), why)
+                                          : self.rotate(why);
+    return done ? 0 : complain(errh, why);
 }
 
 void PathInfo::add_handlers() {
     add_read_handler("scheme", read_handler, h_scheme);
     add_read_handler("epoch", read_handler, h_epoch);
+    add_write_handler("keys", write_handler, h_keys);
     add_write_handler("reload", write_handler, h_reload);
     add_write_handler("rotate", write_handler, h_rotate, Handler::f_button);
     add_write_handler("flush", write_handler, h_flush, Handler::f_button);

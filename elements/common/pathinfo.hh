@@ -9,6 +9,8 @@ PathInfo(PATH, ... [, I<keywords>])
 
 PathInfo(FILE [, I<keywords>])
 
+PathInfo(NODE [, I<keywords>])
+
 =s information
 
 names the scheme, the paths and the keys for path validation
@@ -17,11 +19,13 @@ names the scheme, the paths and the keys for path validation
 
 With one or more PATH arguments, PathInfo makes fresh keys for every node, in memory: a whole
 network in one process. With FILE it loads what one node may know, from a file that
-pathval-keygen wrote. The other path validation elements find their PathInfo by themselves.
+pathval-keygen wrote. With NODE it waits for that file to be written to its C<keys> handler, which
+is the way in the kernel. The other path validation elements find their PathInfo by themselves.
 
 In a hot swap it takes over the keys, epoch, sequence numbers and replay windows of the PathInfo
 that has its name (or of the only one), unless SCHEME or SEED changes. With FILE it takes them from
-any that has the same node's keys of the same network.
+any that has the same node's keys of the same network, and with NODE from any that has that node's
+key file for the same scheme.
 
 Keyword arguments are:
 
@@ -29,7 +33,7 @@ Keyword arguments are:
 
 =item SCHEME
 
-The scheme that PathSource, PathRouter and PathDestination run. The default is the key file's, or
+The scheme that PathSource, PathRouter and PathDestination run. The default is FILE's, or
 else that of the named elements in the configuration, or else C<opt>.
 
 =item PATH
@@ -51,7 +55,12 @@ Integer. Makes the same keys on every run. Anyone who knows it knows the keys: i
 
 =item FILE
 
-A key file. It holds the paths and addresses too.
+A key file. It holds the paths and addresses too. User level only.
+
+=item NODE
+
+The name of the node whose key file will be written to C<keys>. Until then the node's elements
+reject every packet as C<no keys>, and their scheme's own read handlers are empty.
 
 =item DRKEY
 
@@ -101,7 +110,13 @@ The scheme's name.
 
 =h epoch read-only
 
-The current key epoch.
+The current key epoch, or 0 while there are no keys.
+
+=h keys write-only
+
+Takes the text of a key file, while traffic runs. The first is checked against the node's elements
+and the names in their FROM and TO; a later one rotates the keys, as C<reload> does. If that fails,
+it says why and the keys stay as they were.
 
 =h reload write-only
 
@@ -129,7 +144,14 @@ class PathInfo : public Element {
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
     void add_handlers() override;
 
-    /// Null if configure() failed.
+    /// The rest is of use only if this is true.
+    bool configured() const { return _configured; }
+    const pv::Scheme& scheme() const { return *_scheme; }
+    /// The NODE argument.
+    const String& node() const { return _node; }
+    /// Whether it has this node's keys, or waits for them.
+    bool serves(const String& node) const;
+    /// Null until the first keys are in force in all its elements.
     pv::Keyring* keyring() const { return _keyring.get(); }
     const pv::Tuning& tuning() const { return _tuning; }
     const pv::NodeStates& states() const { return _states; }
@@ -150,14 +172,20 @@ class PathInfo : public Element {
     };
 
     bool load_file(const String& scheme, pv::Text& why);
-    bool make_network(String scheme, const Network& network, pv::Text& why);
-    bool succeed(const pv::Scheme& scheme, pv::Authority& authority, pv::Text& why) const;
+    bool await_keys(const String& scheme, pv::Text& why);
+    bool make_network(const String& scheme, const Network& network, pv::Text& why);
+    bool succeed(pv::Authority& authority, pv::Text& why) const;
     bool start_states(pv::Text& why);
     Vector<PathInfo*> predecessors() const;
-    bool read_weights(const Vector<String>& weights, pv::Text& why);
+    bool read_weights(const pv::Keyring* keyring, pv::Text& why);
+    bool pick_scheme(String name, pv::Text& why);
     bool default_scheme(String& scheme, pv::Text& why) const;
 
+    bool in_memory() const { return _keyring && _keyring->in_memory(); }
     bool rekey(pv::Keyring& keyring, pv::Text& why, pv::NodeId only = pv::nobody);
+    bool place_members(pv::Keyring& keyring, pv::Text& why);
+    bool adopt(pv::Own<pv::Keyring> keyring, pv::Text& why);
+    bool take_keys(const String& text, pv::Text& why);
     bool reload(const String& file, pv::Text& why);
     bool rotate(pv::Text& why);
 
@@ -166,10 +194,12 @@ class PathInfo : public Element {
 
     pv::Lock _lock; // over changes of keys
     pv::Own<pv::Keyring> _keyring;
+    const pv::Scheme* _scheme = nullptr;
     pv::Tuning _tuning;
+    Vector<String> _weight_arguments;
     pv::Map<pv::NodeId, pv::u32> _weights;
-    String _file;
-    bool _seeded = false;
+    String _file, _node;
+    bool _configured = false, _seeded = false;
     uint64_t _seed = 0;
     pv::NodeStates _states;
     pv::Array<SchemeElement*> _members;

@@ -2,6 +2,7 @@
 #include "elements/common/schemeelement.hh"
 #include "elements/common/choicearg.hh"
 #include "elements/common/pathinfo.hh"
+#include "lib/core/keyless.hh"
 CLICK_DECLS
 
 namespace {
@@ -15,16 +16,20 @@ struct MaxAgeArg {
     }
 };
 
-// "-" stands for a neighbour that is on none of the node's paths.
+// "-" stands for a neighbour that is on none of the node's paths. Without keys there are no paths
+// yet, so every name is taken for one.
 bool resolve(const String& list, const pv::Topology& topology, pv::Array<pv::NodeId>& nodes,
              pv::Text& why) {
     const String unquoted = cp_unquote(list);
     pv::Chars names = chars_of(unquoted);
+    pv::Array<pv::NodeId> found;
     for (pv::Chars name = names.take_word(); !name.empty(); name = names.take_word()) {
-        const pv::NodeId node = name == "-" ? pv::nobody : topology.require_node(name, why);
-        if (why.size() || !nodes.push(node))
+        const bool unknown = name == "-" || topology.paths().empty();
+        const pv::NodeId node = unknown ? pv::nobody : topology.require_node(name, why);
+        if (why.size() || !found.push(node))
             return false;
     }
+    nodes = pv::moved(found);
     return true;
 }
 
@@ -49,9 +54,8 @@ void SchemeElement::read_receiver_options(Args& args) {
 }
 
 int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
-    String node;
     Args args(conf, this, errh);
-    args.read_mp("NODE", StringArg(), node)
+    args.read_mp("NODE", StringArg(), _node_name)
         .read("INFO", ElementCastArg("PathInfo"), _info)
         .read("TIMEOUT", SecondsArg(6), _options.timeout_us)
         .read("VERBOSE", _verbose);
@@ -64,37 +68,83 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
     _timeout_us = _options.timeout_us;
 
     pv::Text why;
-    if (!check_ranges(why) || !find_info(node, why) || (is_agent() && !_info->add_agent(node, why)))
+    if (!check_ranges(why) || !find_info(why) || !check_family(why) ||
+        !(_info->keyring() ? start_with_keys(why) : start_without_keys(why)) ||
+        !_info->enrol(*this))
         return complain(errh, why);
-    pv::Keyring& keyring = *_info->keyring();
-    const pv::Topology& topology = keyring.topology();
-    if ((_node = topology.require_node(chars_of(node), why)) == pv::nobody ||
-        !keyring.keys_of(_node, why) || !check_node(keyring, why) ||
-        !resolve(_from, topology, _options.from, why) ||
-        !resolve(_to, topology, _options.to, why) || !check_ports(topology, why) ||
-        !(_role = make_role(keyring, why)) || !_info->enrol(*this))
-        return complain(errh, why);
-    _scheme_code = keyring.scheme().code;
-    _role->advise(why);
-    if (why.size())
-        warn(*this, why);
-    for (const pv::NodeId neighbour : _options.from)
-        _input_names.push_back(string_of(topology.name_of(neighbour)));
+    _scheme_code = _info->scheme().code;
     return 0;
 }
 
+bool SchemeElement::start_with_keys(pv::Text& why) {
+    if ((is_agent() && !_info->add_agent(_node_name, why)) || !place(*_info->keyring(), why) ||
+        !(_role = make_role(*_info->keyring(), why)))
+        return false;
+    pass_on_advice();
+    return true;
+}
+
+bool SchemeElement::start_without_keys(pv::Text& why) {
+    if (!_info->serves(_node_name))
+        return pv::fail(why, chars_of(_info->declaration()), " is for the keys of ",
+                        chars_of(_info->node()), "; ", pv::Quoted{chars_of(_node_name)},
+                        " needs a PathInfo of its own");
+    return find_neighbours(pv::Topology(), why) &&
+           (_role = pv::make_keyless_role(_info->scheme(), duty(), _info->tuning(), _options, why));
+}
+
+bool SchemeElement::place(pv::Keyring& keyring, pv::Text& why) {
+    const pv::Topology& topology = keyring.topology();
+    return (_node = topology.require_node(chars_of(_node_name), why)) != pv::nobody &&
+           keyring.keys_of(_node, why) && check_duty(topology, why) &&
+           (!is_agent() || keyring.in_memory() || keyring.add_agent(chars_of(_node_name), why)) &&
+           find_neighbours(topology, why);
+}
+
+bool SchemeElement::find_neighbours(const pv::Topology& topology, pv::Text& why) {
+    const pv::Guard<Pause> paused(_pause);
+    _options.links_checked = false;
+    if (!resolve(_from, topology, _options.from, why) ||
+        !resolve(_to, topology, _options.to, why) || !check_ports(topology, why))
+        return false;
+    for (const pv::Own<Worker>& worker : _workers)
+        while (int(worker->drops_by_input.size()) < neighbours())
+            if (!worker->drops_by_input.push(0))
+                return false;
+    _input_names = {};
+    for (const pv::NodeId neighbour : _options.from)
+        _input_names.push_back(string_of(topology.name_of(neighbour)));
+    return true;
+}
+
+void SchemeElement::pass_on_advice() const {
+    pv::Text advice;
+    _role->advise(advice);
+    if (advice.size())
+        warn(*this, advice);
+}
+
+Vector<SchemeElement*> SchemeElement::elements_of_node() const {
+    Vector<SchemeElement*> found;
+    for (SchemeElement* const other : elements_of<SchemeElement>(router(), "SchemeElement"))
+        if (other->_info == _info && other->_node_name == _node_name)
+            found.push_back(other);
+    return found;
+}
+
+bool SchemeElement::check_links(pv::Text& why) const {
+    bool checked = !_options.links_checked;
+    for (const SchemeElement* other : elements_of_node())
+        checked |= other->duty() == pv::Duty::aggregator;
+    return checked || pv::fail(why, "this node has several predecessors; put its aggregating "
+                                    "element in front, with FROM");
+}
+
 int SchemeElement::initialize(ErrorHandler* errh) {
-    bool links_are_checked = !_options.links_checked;
-    for (const SchemeElement* other : elements_of<SchemeElement>(router(), "SchemeElement")) {
-        if (other->_info != _info || other->_node != _node)
-            continue;
-        links_are_checked |= other->duty() == pv::Duty::aggregator;
+    for (const SchemeElement* other : elements_of_node())
         _enforces &= other->_enforces || duty() != pv::Duty::aggregator;
-    }
-    if (!links_are_checked)
-        return errh->error(
-            "this node has several predecessors; put its aggregating element in front, with FROM");
-    return RoleElement::initialize(errh);
+    pv::Text why;
+    return check_links(why) ? RoleElement::initialize(errh) : complain(errh, why);
 }
 
 // Anonymous elements change their names when a configuration is edited, so this goes by the node.
@@ -137,11 +187,11 @@ bool SchemeElement::check_ranges(pv::Text& why) const {
 }
 
 // Without INFO: the only PathInfo, or the only one that has this node's keys.
-bool SchemeElement::find_info(const String& node, pv::Text& why) {
+bool SchemeElement::find_info(pv::Text& why) {
     if (!_info) {
         int infos = 0, owners = 0;
         for (PathInfo* const info : elements_of<PathInfo>(router(), "PathInfo")) {
-            const bool owner = !info->keyring() || info->keyring()->has_keys_of(chars_of(node));
+            const bool owner = !info->configured() || info->serves(_node_name);
             if (owner || !_info)
                 _info = info;
             ++infos;
@@ -151,30 +201,36 @@ bool SchemeElement::find_info(const String& node, pv::Text& why) {
             return pv::fail(why, "there is no PathInfo; add one, as in PathInfo(PATH s r1 r2 d)");
         if (infos > 1 && owners != 1)
             return pv::fail(why, owners, " of the PathInfo elements have the keys of ",
-                            pv::Quoted{chars_of(node)}, "; check the name, or pick one with INFO");
+                            pv::Quoted{chars_of(_node_name)},
+                            "; check the name, or pick one with INFO");
     }
-    return _info->keyring() ||
+    return _info->configured() ||
            pv::fail(why, "mend the error in ", chars_of(_info->declaration()), " first");
 }
 
-bool SchemeElement::check_node(const pv::Keyring& keyring, pv::Text& why) const {
-    if (family() && !(pv::Chars(family()) == keyring.scheme().family))
-        return pv::fail(why, class_name(), " runs the '", family(), "' schemes, not '",
-                        keyring.scheme().name,
-                        "'; change SCHEME, or use PathSource, PathRouter and PathDestination");
-    for (const pv::Path& path : keyring.topology().paths())
+bool SchemeElement::check_family(pv::Text& why) const {
+    return !family() || pv::Chars(family()) == _info->scheme().family ||
+           pv::fail(why, class_name(), " runs the '", family(), "' schemes, not '",
+                    _info->scheme().name,
+                    "'; change SCHEME, or use PathSource, PathRouter and PathDestination");
+}
+
+bool SchemeElement::check_duty(const pv::Topology& topology, pv::Text& why) const {
+    for (const pv::Path& path : topology.paths())
         if (pv::serves(path, _node, duty()))
             return true;
-    const char* const place = duty() == pv::Duty::source        ? "the first node"
-                              : duty() == pv::Duty::destination ? "the last node"
-                              : duty() == pv::Duty::aggregator  ? "a later node"
-                                                                : "an inner node";
-    return pv::fail(why, keyring.topology().name_of(_node), " is not ", place,
+    const char* const position = duty() == pv::Duty::source        ? "the first node"
+                                 : duty() == pv::Duty::destination ? "the last node"
+                                 : duty() == pv::Duty::aggregator  ? "a later node"
+                                                                   : "an inner node";
+    return pv::fail(why, topology.name_of(_node), " is not ", position,
                     " of any path; check the name, or add a PATH or DUPLEX true");
 }
 
 bool SchemeElement::check_inputs(const pv::Topology& topology, pv::Text& why) {
     pv::Array<pv::NodeId>& from = _options.from;
+    if (from.empty() && topology.paths().empty() && !from.push(pv::nobody)) // the keys will say
+        return false;
     if (from.empty()) {
         for (const pv::Path& path : topology.paths()) {
             if (!pv::serves(path, _node, duty()))
@@ -210,9 +266,12 @@ void SchemeElement::replace_role(pv::Own<pv::Role> role) {
     role->upkeep(pv::wall_clock_ms());
     pv::Own<pv::Role> old; // freed once traffic runs again
     const pv::Guard<Pause> paused(_pause);
-    role->inherit(*_role);
+    if (_info->keyring())
+        role->inherit(*_role);
     old = pv::moved(_role);
     _role = pv::moved(role);
+    if (!_info->keyring())
+        pass_on_advice();
 }
 
 String SchemeElement::drops_by_hop() {
@@ -229,6 +288,9 @@ String SchemeElement::drops_by_hop() {
 
 bool SchemeElement::command(pv::Chars name, pv::Text& why) {
     const pv::Guard<pv::Lock> guard(_info->lock());
+    if (!_info->keyring())
+        return pv::fail(why, "there are no keys yet; write the key file to ",
+                        chars_of(_info->name()), ".keys");
     const pv::Guard<Pause> paused(_pause);
     return _role->command(name, *_info->keyring(), why);
 }

@@ -25,6 +25,11 @@ class SchemeElement : public RoleElement {
     virtual bool sets_up_keys() const { return false; }
     pv::NodeId node() const { return _node; }
 
+    /// Finds its node and its neighbours in the first keys that it gets, and checks them.
+    bool place(pv::Keyring& keyring, pv::Text& why);
+    /// Once all elements are placed: whether one of the node's knows where packets come from.
+    bool check_links(pv::Text& why) const;
+
     /// New keys take two steps, so that they come into force for all elements or for none.
     pv::Own<pv::Role> make_role(pv::Keyring& keyring, pv::Text& why);
     void replace_role(pv::Own<pv::Role> role);
@@ -32,7 +37,8 @@ class SchemeElement : public RoleElement {
   protected:
     /// Reads the keywords that this kind of element has into _options, _from and _to.
     virtual void read_options(Args& args) = 0;
-    /// Checks _options against the ports, once the names in them are resolved.
+    /// Checks _options against the ports, once the names in them are resolved. Until the keys
+    /// come, the topology is empty and every name is `nobody`.
     virtual bool check_ports(const pv::Topology& topology, pv::Text& why) = 0;
 
     /// Whether its presence makes its node an agent.
@@ -49,8 +55,14 @@ class SchemeElement : public RoleElement {
     bool _enforces = true;
 
   private:
-    bool find_info(const String& node, pv::Text& why);
-    bool check_node(const pv::Keyring& keyring, pv::Text& why) const;
+    bool find_info(pv::Text& why);
+    bool start_with_keys(pv::Text& why);
+    bool start_without_keys(pv::Text& why);
+    bool find_neighbours(const pv::Topology& topology, pv::Text& why);
+    Vector<SchemeElement*> elements_of_node() const;
+    void pass_on_advice() const;
+    bool check_family(pv::Text& why) const;
+    bool check_duty(const pv::Topology& topology, pv::Text& why) const;
     bool check_ranges(pv::Text& why) const;
     String drops_by_hop();
     void share_keys() override;
@@ -59,6 +71,7 @@ class SchemeElement : public RoleElement {
     static int write_command(const String& text, Element* element, void* index, ErrorHandler* errh);
 
     PathInfo* _info = nullptr;
+    String _node_name;
     pv::NodeId _node = pv::nobody;
     pv::u32 _scheme_code = 0;
     pv::Chars _commands;

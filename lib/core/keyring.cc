@@ -21,13 +21,33 @@ Own<Keyring> Keyring::of_network(Own<Authority> authority, Text& why) {
 
 Own<Keyring> Keyring::of_file(const char* path, Text& why) {
     Own<Keyring> ring = new_keyring(why);
-    if (!ring || !read_key_file(path, ring->_file, why) ||
-        !(ring->_scheme = find_scheme(ring->_file.scheme.chars(), why)))
+    if (!ring || !read_key_file(path, ring->_file, why) || !ring->check_file(path, why))
         return {};
-    if (ring->_file.self != nobody)
-        return ring;
-    fail(why, path, " is the authority's secret; give each node its own .keys file");
+    return ring;
+}
+
+Own<Keyring> Keyring::of_text(Chars key_file, Text& why) {
+    Own<Keyring> ring = new_keyring(why);
+    Text problem;
+    if (!ring ||
+        !(parse_key_file(key_file, ring->_file, problem) || fail(why, "key file: ", problem)) ||
+        !ring->check_file("this", why))
+        return {};
+    return ring;
+}
+
+Own<Keyring> Keyring::copy(Text& why) const {
+    Text text;
+    if (format_key_file(_file, text))
+        return of_text(text.chars(), why);
+    out_of_memory(why);
     return {};
+}
+
+bool Keyring::check_file(const char* called, Text& why) {
+    return (_scheme = find_scheme(_file.scheme.chars(), why)) &&
+           (_file.self != nobody ||
+            fail(why, called, " is the authority's secret; give each node its own .keys file"));
 }
 
 bool Keyring::has_keys_of(Chars node) const {

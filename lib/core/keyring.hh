@@ -9,6 +9,9 @@ class Keyring : public Allocated {
     /// Each of these is null on failure.
     static Own<Keyring> of_network(Own<Authority> authority, Text& why);
     static Own<Keyring> of_file(const char* path, Text& why);
+    static Own<Keyring> of_text(Chars key_file, Text& why);
+    /// Not for keys in memory.
+    Own<Keyring> copy(Text& why) const;
 
     const Scheme& scheme() const { return *_scheme; }
     const Topology& topology() const { return record().topology; }
@@ -22,6 +25,8 @@ class Keyring : public Allocated {
                record().self == other.record().self;
     }
     bool has_keys_of(Chars node) const;
+    /// The node whose key file this is.
+    Chars owner() const { return _file.name(); }
 
     /// Null if this process may not know them.
     const NodeKeys* keys_of(NodeId node, Text& why);
@@ -34,6 +39,7 @@ class Keyring : public Allocated {
     [[nodiscard]] bool follows(const Keyring& old, Text& why) const;
 
   private:
+    bool check_file(const char* called, Text& why);
     const NodeKeys& record() const { return _authority ? _authority->record() : _file; }
 
     const Scheme* _scheme = nullptr;
