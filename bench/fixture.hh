@@ -65,7 +65,7 @@ class Loop : public Driver {
     /// Copies the packets into buffers that the next stretch reuses.
     void lay_out(const std::vector<Bytes>& packets) {
         constexpr u32 headroom = 512;
-        const u32 pitch = round_up(headroom + packets[0].size() + 64, 128) + cache_line;
+        const u32 pitch = rounded_up(headroom + packets[0].size() + 64, 128) + cache_line;
         _memory.resize(pitch * packets.size());
         _packets.assign(packets.size(), {});
         for (u32 i = 0; i < packets.size(); ++i) {

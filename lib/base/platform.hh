@@ -53,7 +53,7 @@ template <class T>
 constexpr T larger(T a, T b) {
     return a < b ? b : a;
 }
-constexpr u32 round_up(u32 value, u32 unit) {
+constexpr u32 rounded_up(u32 value, u32 unit) {
     return (value + unit - 1) / unit * unit;
 }
 constexpr u32 count_bits(u32 bits) {

@@ -34,7 +34,7 @@ struct Header {
     // The hop fields follow.
 
     static constexpr u32 size_for(u32 hops) {
-        return round_up(sizeof(Header) + hops * sizeof(HopField), 8);
+        return rounded_up(sizeof(Header) + hops * sizeof(HopField), 8);
     }
     HopField& field(u32 hop) { return reinterpret_cast<HopField*>(this + 1)[hop - 1]; }
 };

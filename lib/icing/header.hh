@@ -35,7 +35,7 @@ struct Header {
     static constexpr u32 per_hop = sizeof(Entry) + sizeof(Verifier);
     static constexpr u32 most_hops = (max_header_size - fixed) / per_hop;
 
-    static constexpr u32 size_for(u32 hops) { return round_up(fixed + hops * per_hop, 8); }
+    static constexpr u32 size_for(u32 hops) { return rounded_up(fixed + hops * per_hop, 8); }
     /// The length of the SessionID and the path, which a proof of consent covers.
     static constexpr u32 consented_size(u32 hops) {
         return sizeof(SessionId) + (hops + 1) * sizeof(Entry);

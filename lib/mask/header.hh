@@ -35,7 +35,7 @@ struct Header {
     // The path follows: all its nodes, or only the source if a segment routing header has the rest.
 
     static constexpr u32 size_for(u32 nodes) {
-        return round_up(sizeof(Header) + nodes * sizeof(Be32), 8);
+        return rounded_up(sizeof(Header) + nodes * sizeof(Be32), 8);
     }
     Be32* nodes() { return reinterpret_cast<Be32*>(this + 1); }
     /// With the zero that may pad it.

@@ -82,7 +82,7 @@ class Marks {
     void write_rest(const Datagram& packet);
     void finish_input(u8* end) {
         zero_bytes(end, sizeof(Block));
-        _lengths[_size] = round_up(u32(end - bytes_of(_inputs[_size])), sizeof(Block));
+        _lengths[_size] = rounded_up(u32(end - bytes_of(_inputs[_size])), sizeof(Block));
     }
     u32 finish(const MarkKey& key, u32 hop, u32 previous, u32 self) {
         Input& input = _inputs[_size];

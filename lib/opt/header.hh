@@ -58,7 +58,7 @@ class Layout {
     constexpr bool has_opvs() const {
         return variant == Variant::full || variant == Variant::extended;
     }
-    u32 size_for(u32 hops) const { return round_up(_fixed + hops * width, 8); }
+    u32 size_for(u32 hops) const { return rounded_up(_fixed + hops * width, 8); }
     u8* field(Common& header, u32 hop) const {
         return reinterpret_cast<u8*>(&header) + _fixed + (hop - 1) * width;
     }

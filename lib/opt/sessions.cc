@@ -75,7 +75,7 @@ bool Sessions::load_retroactive(const Setup& setup, const Path& path) {
         if (!keys.copy({"host", keys.epochs.at(slot), {}, peer_of(path, keys.self)}, key,
                        setup.why))
             return false;
-        key = host_key(key, {"wrap"}, path, path.session);
+        key = host_key(key, Label{"wrap"}, path, path.session);
         session->in_force[slot] = true;
     }
     if (setup.duty == Duty::destination)

@@ -23,7 +23,7 @@ bool Node::load_node(const Setup& setup, bool gathers) {
                fail(setup.why, "the keys are for other BITS; leave BITS out, or make others with "
                                "'pathval-keygen --bits'");
     _proof_end = _design.proof_offset() + size;
-    _header_size = round_up(_proof_end, 8);
+    _header_size = rounded_up(_proof_end, 8);
 
     for (const Path& path : setup.paths()) {
         const u32* const known = _numbers.find(wire_id(_design, path.session.bytes));

@@ -48,7 +48,7 @@ const SecurityLevel* SecurityLevel::find(u32 bits, Text& why) {
 }
 
 std::vector<u8> secret_bytes(const Issue& issue, Chars kind, NodeId node, u32 variety, u32 size) {
-    std::vector<u8> bytes(round_up(size, sizeof(Block)));
+    std::vector<u8> bytes(rounded_up(size, sizeof(Block)));
     SessionId name{};
     overlay<Be32>(name.bytes) = variety;
     for (u32 at = 0; at < bytes.size(); at += sizeof(Block))

@@ -143,7 +143,7 @@ struct Layout {
         return (whole ? sizeof(WholeHeader) : sigma_offset(order) + proof.width()) +
                (hop - 1) * proof.width();
     }
-    u32 header_size(u32 order, u32 hops) const { return round_up(v_offset(order, hops + 1), 8); }
+    u32 header_size(u32 order, u32 hops) const { return rounded_up(v_offset(order, hops + 1), 8); }
 
     void write_v(const Datagram& packet, u32 hop, const Block& v) const {
         const u32 order = header_of(packet).tags.order;
