@@ -1,7 +1,9 @@
-// What differs between Click and FastClick, and the passage of text between Click and lib/.
+// What differs between Click, kernel Click and FastClick, and the passage of text to and from lib/.
 #pragma once
+#include <click/args.hh>
 #include <click/element.hh>
 #include <click/error.hh>
+#include <click/glue.hh>
 #include <click/router.hh>
 #if HAVE_BATCH
 #include <click/batchelement.hh>
@@ -15,6 +17,23 @@ namespace pv = pathval;
 using EngineElement = BatchElement;
 #else
 using EngineElement = Element;
+#endif
+
+#if CLICK_LINUXMODULE
+/// The handler flag with which /click takes more than 64 KiB.
+constexpr uint32_t long_writes = Handler::f_driver1;
+using FileArg = StringArg;
+
+inline unsigned thread_count() {
+    return nr_cpu_ids; // Click's bound is all that the kernel was built for, often hundreds
+}
+#else
+constexpr uint32_t long_writes = 0;
+using FileArg = FilenameArg;
+
+inline unsigned thread_count() {
+    return click_max_cpu_ids();
+}
 #endif
 
 inline pv::Chars chars_of(const String& text) {

@@ -3,6 +3,12 @@
 #include "elements/common/choicearg.hh"
 CLICK_DECLS
 
+PathInfo::~PathInfo() {
+    if constexpr (pv::in_kernel)
+        if (_has_backend)
+            pv::release_backend();
+}
+
 int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
@@ -10,7 +16,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
         network.in_band |= element->sets_up_keys();
     if (Args(conf, this, errh)
             .read("SCHEME", WordArg(), scheme)
-            .read("FILE", FilenameArg(), _file)
+            .read("FILE", FileArg(), _file)
             .read("NODE", StringArg(), _node)
             .read_all("PATH", AnyArg(), network.paths)
             .read_all("ADDRESS", AnyArg(), network.addresses)
@@ -37,10 +43,12 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
 
     if (_tuning.slot_ms < 10 || _tuning.slot_ms > pv::Freshness::longest)
         return errh->error("SLOT must be from 10ms to 24 hours");
+    if (_tuning.hash == pv::Hash::sha3 && !pv::has_sha3)
+        return errh->error("HASH sha3 is for user level only; leave HASH out at all nodes");
 
     pv::Text why;
     _tuning.weights = &_weights;
-    if (!pv::choose_backend(why) ||
+    if (!(_has_backend = pv::choose_backend(why)) ||
         !(!_file.empty()   ? load_file(scheme, why)
           : !_node.empty() ? await_keys(scheme, why)
                            : make_network(scheme, network, why)) ||
@@ -77,7 +85,7 @@ bool PathInfo::await_keys(const String& scheme, pv::Text& why) {
     if (!valid.parse(chars_of(_node), why) || !pick_scheme(scheme, why))
         return false;
     for (PathInfo* const old : predecessors()) {
-        const pv::Guard<pv::Lock> guard(old->_lock);
+        const pv::Guard<pv::SetupLock> guard(old->_lock);
         if (old->_keyring && !old->_keyring->in_memory() && old->serves(_node) &&
             old->_scheme == _scheme && (!_keyring || old->name() == name()) &&
             !(_keyring = old->_keyring->copy(why)))
@@ -117,7 +125,7 @@ bool PathInfo::succeed(pv::Authority& authority, pv::Text& why) const {
     const bool one_for_one =
         candidates.size() == 1 && elements_of<PathInfo>(router(), "PathInfo").size() == 1;
     for (PathInfo* const old : candidates) {
-        const pv::Guard<pv::Lock> guard(old->_lock);
+        const pv::Guard<pv::SetupLock> guard(old->_lock);
         if ((one_for_one || old->name() == name()) && old->in_memory() && old->_scheme == _scheme &&
             old->_seeded == _seeded && old->_seed == _seed)
             return authority.succeed(*old->_keyring->authority(), why);
@@ -197,7 +205,7 @@ bool PathInfo::rekey(pv::Keyring& keyring, pv::Text& why, pv::NodeId only) {
 }
 
 bool PathInfo::refresh(pv::NodeId node, pv::Text& why) {
-    const pv::Guard<pv::Lock> guard(_lock);
+    const pv::Guard<pv::SetupLock> guard(_lock);
     return rekey(*_keyring, why, node);
 }
 
@@ -228,9 +236,13 @@ bool PathInfo::adopt(pv::Own<pv::Keyring> keyring, pv::Text& why) {
 }
 
 bool PathInfo::take_keys(const String& text, pv::Text& why) {
-    if (in_memory())
-        return pv::fail(why, "PATH makes its own keys; to write a key file, give NODE instead");
-    return adopt(pv::Keyring::of_text(chars_of(text), why), why);
+    const bool taken =
+        in_memory()
+            ? pv::fail(why, "PATH makes its own keys; to write a key file, give NODE instead")
+            : adopt(pv::Keyring::of_text(chars_of(text), why), why);
+    if (pv::in_kernel) // /click would free its buffer as it is
+        pv::wipe(const_cast<char*>(text.data()), text.length());
+    return taken;
 }
 
 bool PathInfo::reload(const String& file, pv::Text& why) {
@@ -281,7 +293,7 @@ enum InfoHandler { h_scheme, h_epoch, h_keys, h_reload, h_rotate, h_flush };
 
 String PathInfo::read_handler(Element* element, void* which) {
     PathInfo& self = *static_cast<PathInfo*>(element);
-    const pv::Guard<pv::Lock> guard(self._lock);
+    const pv::Guard<pv::SetupLock> guard(self._lock);
     if (reinterpret_cast<pv::usize>(which) == h_epoch)
         return String(self._keyring ? self._keyring->epoch() : 0);
     return self._scheme->name;
@@ -296,7 +308,7 @@ int PathInfo::write_handler(const String& text, Element* element, void* thunk, E
     }
     flush_all(self._members, false); // so that no batch outlasts its keys
     pv::Text why;
-    const pv::Guard<pv::Lock> guard(self._lock);
+    const pv::Guard<pv::SetupLock> guard(self._lock);
     const bool done = which == h_keys     ? self.take_keys(text, why)
                       : which == h_reload ? self.reload(cp_unquote(text), why)
                                           : self.rotate(why);
@@ -306,7 +318,7 @@ int PathInfo::write_handler(const String& text, Element* element, void* thunk, E
 void PathInfo::add_handlers() {
     add_read_handler("scheme", read_handler, h_scheme);
     add_read_handler("epoch", read_handler, h_epoch);
-    add_write_handler("keys", write_handler, h_keys);
+    add_write_handler("keys", write_handler, h_keys, long_writes);
     add_write_handler("reload", write_handler, h_reload);
     add_write_handler("rotate", write_handler, h_rotate, Handler::f_button);
     add_write_handler("flush", write_handler, h_flush, Handler::f_button);

@@ -69,7 +69,7 @@ sessions. The default is whether the configuration has DRKey elements.
 
 =item HASH
 
-C<sha256> (the default) or C<sha3>, for payloads.
+C<sha256> (the default) or, at user level, C<sha3>, for payloads.
 
 =item GROUP
 
@@ -139,6 +139,8 @@ Flushes all path validation elements, until none holds a packet.
 */
 class PathInfo : public Element {
   public:
+    ~PathInfo() override;
+
     const char* class_name() const override { return "PathInfo"; }
     int configure_phase() const override { return CONFIGURE_PHASE_INFO; }
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
@@ -156,7 +158,7 @@ class PathInfo : public Element {
     const pv::Tuning& tuning() const { return _tuning; }
     const pv::NodeStates& states() const { return _states; }
     /// While traffic runs, the keyring needs this.
-    pv::Lock& lock() { return _lock; }
+    pv::SetupLock& lock() { return _lock; }
     /// Makes the roles of a node again, for the sessions that DRKey has set up.
     bool refresh(pv::NodeId node, pv::Text& why);
     bool add_agent(const String& node, pv::Text& why) {
@@ -192,14 +194,14 @@ class PathInfo : public Element {
     static String read_handler(Element* element, void* which);
     static int write_handler(const String& text, Element* element, void* which, ErrorHandler* errh);
 
-    pv::Lock _lock; // over changes of keys
+    pv::SetupLock _lock; // over changes of keys
     pv::Own<pv::Keyring> _keyring;
     const pv::Scheme* _scheme = nullptr;
     pv::Tuning _tuning;
     Vector<String> _weight_arguments;
     pv::Map<pv::NodeId, pv::u32> _weights;
     String _file, _node;
-    bool _configured = false, _seeded = false;
+    bool _has_backend = false, _configured = false, _seeded = false;
     uint64_t _seed = 0;
     pv::NodeStates _states;
     pv::Array<SchemeElement*> _members;

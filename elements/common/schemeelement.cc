@@ -64,7 +64,7 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
         return -1;
     _options.sets_up_keys = sets_up_keys();
     _options.outputs = noutputs();
-    _options.threads = click_max_cpu_ids();
+    _options.threads = thread_count();
     _timeout_us = _options.timeout_us;
 
     pv::Text why;
@@ -111,7 +111,7 @@ bool SchemeElement::find_neighbours(const pv::Topology& topology, pv::Text& why)
         while (int(worker->drops_by_input.size()) < neighbours())
             if (!worker->drops_by_input.push(0))
                 return false;
-    _input_names = {};
+    _input_names.clear();
     for (const pv::NodeId neighbour : _options.from)
         _input_names.push_back(string_of(topology.name_of(neighbour)));
     return true;
@@ -287,7 +287,7 @@ String SchemeElement::drops_by_hop() {
 }
 
 bool SchemeElement::command(pv::Chars name, pv::Text& why) {
-    const pv::Guard<pv::Lock> guard(_info->lock());
+    const pv::Guard<pv::SetupLock> guard(_info->lock());
     if (!_info->keyring())
         return pv::fail(why, "there are no keys yet; write the key file to ",
                         chars_of(_info->name()), ".keys");

@@ -14,7 +14,14 @@ using usize = __SIZE_TYPE__;
 
 constexpr usize cache_line = 64;
 
-/// Zeroed memory that starts on a cache line, or null.
+#ifdef __KERNEL__
+constexpr bool in_kernel = true;
+#else
+constexpr bool in_kernel = false;
+#endif
+
+/// Zeroed memory that starts on a cache line, or null. The kernel has large amounts only for a
+/// handler's caller who holds no Lock.
 void* allocate(usize bytes);
 /// Wipes memory from allocate() and gives it back, so no secret outlives its owner.
 void deallocate(void* memory, usize bytes);
@@ -88,8 +95,9 @@ class Atomic {
 /// Lets another thread run while this one waits for a lock.
 void yield_processor();
 
-/// A spin lock. It is not recursive.
-class Lock {
+/// A spin lock whose holder may sleep, for making roles and changing keys. It is not recursive.
+/// Kernel Click stops its threads during a handler, so none of them waits for a sleeper.
+class SetupLock {
   public:
     void acquire() {
         while (__builtin_expect(__atomic_exchange_n(&_taken, true, __ATOMIC_ACQUIRE), false))
@@ -100,6 +108,31 @@ class Lock {
 
   private:
     bool _taken = false;
+};
+
+/// While this is held in the kernel, nothing else of ours runs on this processor: neither another
+/// thread nor a softirq. The holder must not sleep. It is recursive.
+struct Processor {
+    static void acquire();
+    static void release();
+};
+
+/// The spin lock of the packet path. It is not recursive, and its holder must not sleep.
+class Lock {
+  public:
+    void acquire() {
+        if constexpr (in_kernel)
+            Processor::acquire();
+        _lock.acquire();
+    }
+    void release() {
+        _lock.release();
+        if constexpr (in_kernel)
+            Processor::release();
+    }
+
+  private:
+    SetupLock _lock;
 };
 
 /// Holds a lock until the end of the scope.

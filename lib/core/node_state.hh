@@ -14,7 +14,7 @@ class NodeState : public Allocated {
     /// Each kind of name belongs to one type. Not for the packet path.
     template <class T, class... Arguments>
     T* shared(const KeyName& name, const Arguments&... arguments) {
-        const Guard<Lock> guard(_lock);
+        const Guard<SetupLock> guard(_lock);
         Own<Shared>* const object = _objects.insert(name);
         if (object && !*object)
             *object = Own<Shared>(new T(arguments...));
@@ -22,7 +22,7 @@ class NodeState : public Allocated {
     }
 
   private:
-    Lock _lock;
+    SetupLock _lock;
     Map<KeyName, Own<Shared>> _objects;
 };
 
@@ -41,14 +41,14 @@ class NodeStates {
     [[nodiscard]] bool start(const NodeStates* other) {
         if (!(_all = other ? other->_all : new All))
             return false;
-        const Guard<Lock> guard(_all->lock);
+        const Guard<SetupLock> guard(_all->lock);
         return ++_all->users;
     }
     bool same_as(const NodeStates& other) const { return _all == other._all; }
 
     /// Null when memory runs out.
     NodeState* of(NodeId node) const {
-        const Guard<Lock> guard(_all->lock);
+        const Guard<SetupLock> guard(_all->lock);
         Own<NodeState>* const state = _all->states.insert(node);
         if (state && !*state)
             *state = Own<NodeState>(new NodeState);
@@ -57,12 +57,12 @@ class NodeStates {
 
   private:
     struct All : Allocated {
-        Lock lock;
+        SetupLock lock;
         u32 users = 0;
         Map<NodeId, Own<NodeState>> states;
 
         bool leave() {
-            const Guard<Lock> guard(lock);
+            const Guard<SetupLock> guard(lock);
             return --users == 0;
         }
     };

@@ -92,6 +92,8 @@ Span<const Backend> backends();
 
 /// Makes the fastest back end the one in use, or the one that PATHVAL_CPU names.
 [[nodiscard]] bool choose_backend(Text& why);
+/// Only in the kernel, where it must follow each successful choice: the last frees the transforms.
+void release_backend();
 
 extern const Backend* backend_in_use;
 
@@ -146,6 +148,7 @@ inline Digest sha256(const void* message, u32 length) {
 
 // What follows has one implementation per platform.
 
+constexpr bool has_sha3 = !in_kernel; // Linux 4.4 has none
 void sha3_256(const HashJob* jobs, Digest* digests, u32 n);
 
 /// Bytes from a cryptographic generator.
