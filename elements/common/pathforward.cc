@@ -7,7 +7,8 @@ void PathForward::read_options(Args& args) {
 }
 
 bool PathForward::check_ports(const pv::Topology&, pv::Text& why) {
-    constexpr pv::u32 most_neighbours = 1024; // each takes a little of the stack for every packet
+    // Each takes a little of the stack for every packet.
+    constexpr pv::u32 most_neighbours = pv::in_kernel ? 32 : 1024;
     const pv::u32 named = _options.to.size();
     if (named == 0 || named > most_neighbours)
         return pv::fail(why, "TO must name 1 to ", most_neighbours, " neighbours");

@@ -7,7 +7,7 @@ void* RoleElement::cast(const char* name) {
 }
 
 int RoleElement::initialize(ErrorHandler* errh) {
-    for (unsigned i = 0; i < click_max_cpu_ids(); ++i) {
+    for (unsigned i = 0; i < thread_count(); ++i) {
         pv::Own<Worker> worker(new Worker(*this));
         if (!worker || !worker->allocate() || !_workers.push(pv::moved(worker)))
             return errh->error("out of memory");
@@ -214,10 +214,12 @@ String RoleElement::read_counter(Element* element, void* thunk) {
 }
 
 String RoleElement::report(pv::Chars name) {
-    const pv::Guard<Pause> paused(_pause);
     pv::Text text;
-    _role->report(name, text);
-    return string_of(text.chars());
+    {
+        const pv::Guard<Pause> paused(_pause);
+        _role->report(name, text);
+    }
+    return string_of(text.chars()); // in the kernel, making a long String may sleep
 }
 
 String RoleElement::read_report(Element* element, void* index) {
