@@ -84,8 +84,8 @@ CASES = {
 }
 
 
-def play(engine, scheme, case, classes):
-    """Returns the honest nodes' rejections by node and reason, and the packets delivered."""
+def lay_out(scheme, case, classes, source):
+    """Returns the case's graph, and the node of each of its elements."""
     kinds = {"s": classes[0], "d": classes[2]}
     graph = f"{case.route} -> Discard; {case.wiring}"
     declarations, elements = "", {}
@@ -102,7 +102,13 @@ def play(engine, scheme, case, classes):
             graph = re.sub(rf"{node}\[1\](.*?;)", rf"\g<0> {node}_in[1]\1", graph)
         declarations += f"{node} :: {last}({node}, {option});"
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH {PATH}, PATH t x u, SEED 1); {declarations}
-        {traffic(COUNT)} -> {graph}"""
+        {source} -> {graph}"""
+    return graph, elements
+
+
+def play(engine, scheme, case, classes):
+    """Returns the honest nodes' rejections by node and reason, and the packets delivered."""
+    graph, elements = lay_out(scheme, case, classes, traffic(COUNT))
     audit = ["d.audit"] if scheme == "opt-retroactive" else []
     readings = run(engine, graph, " ".join(elements), steps=case.steps, handlers=audit)
     rejections = Counter()
