@@ -31,11 +31,13 @@ AC_SUBST([blst_flags])
 AC_SUBST([blst_libs])
 
 AC_ARG_WITH([click], [AS_HELP_STRING([--with-click=DIR@<:@:DIR@:>@],
-    [where Click or FastClick is installed, or both @<:@default: CLICK_PREFIX, then PATH@:>@])])
+    [where Click, FastClick or kernel Click is installed, or several @<:@default: CLICK_PREFIX, then PATH@:>@])])
 AC_ARG_VAR([CLICK_PREFIX], [the same as --with-click])
 
 dnl An installation is known by its package makefiles: Debian's "click" is an unrelated program.
-is_click() { test -r "$[]1/share/click/pkg-Makefile" && test -x "$[]1/bin/click"; }
+has_driver() { grep -qsx "CLICK_HAVE_$[]2_DRIVER=1" "$[]1/share/click/config.mk"; }
+is_click() { has_driver "$[]1" USERLEVEL && test -x "$[]1/bin/click"; }
+is_kernel_click() { has_driver "$[]1" LINUXMODULE; }
 
 AS_CASE([$with_click],
     [no], [wanted=],
@@ -45,22 +47,25 @@ candidates=$wanted
 AS_IF([test -z "$wanted" && test "$with_click" != no],
     [candidates=`echo "$PATH:" | sed 's,/bin/*:,:,g'`])
 
-click_prefix= fastclick_prefix= saved_IFS=$IFS IFS=:
+click_prefix= fastclick_prefix= kernel_prefix= saved_IFS=$IFS IFS=:
 for folder in $candidates; do
     IFS=$saved_IFS
     test -n "$folder" || continue
+    if is_kernel_click "$folder"; then
+        : ${kernel_prefix:=`cd "$folder" && pwd`}
+    fi
     if is_click "$folder"; then
         folder=`cd "$folder" && pwd`
         if test -r "$folder/include/click/batchelement.hh"
         then : ${fastclick_prefix:=$folder}
         else : ${click_prefix:=$folder}
         fi
-    elif test -n "$wanted"; then
+    elif test -n "$wanted" && ! is_kernel_click "$folder"; then
         AC_MSG_ERROR([Click is not installed in $folder: give the --prefix that Click was configured with, or --without-click])
     fi
 done
 IFS=$saved_IFS
-first_prefix=${click_prefix:-$fastclick_prefix}
+first_prefix=${click_prefix:-${fastclick_prefix:-$kernel_prefix}}
 AS_IF([test "$with_click" = yes && test -z "$first_prefix"],
     [AC_MSG_ERROR([no Click was found: give --with-click=DIR])])
 for folder in $click_prefix $fastclick_prefix; do
@@ -69,13 +74,17 @@ for folder in $click_prefix $fastclick_prefix; do
 done
 AC_SUBST([click_prefix])
 AC_SUBST([fastclick_prefix])
+AC_SUBST([kernel_prefix])
 
 dnl Click looks for packages under its own prefix.
+AS_IF([test "$prefix" = NONE], [moduledir=$kernel_prefix/lib], [moduledir='${libdir}'])
+AC_SUBST([moduledir])
 AS_IF([test "$prefix" = NONE && test -n "$first_prefix"], [prefix=$first_prefix])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AC_MSG_NOTICE([Click:     ${click_prefix:-not found}])
 AC_MSG_NOTICE([FastClick: ${fastclick_prefix:-not found}])
+AC_MSG_NOTICE([kernel:    ${kernel_prefix:-no Click with the linuxmodule driver was found}])
 AC_MSG_NOTICE([miniclick: always built])
 AC_MSG_NOTICE([blst:      ${blst_libs:-not found, so atomos and swiftparade are left out}])

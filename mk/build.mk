@@ -1,6 +1,9 @@
 # The library, miniclick and the commands.
 
-sources = $(sort $(shell cd $(srcdir) && find $(1) -name '*.cc'))
+# Files named *_user.cc are for user level only, and files named *_kernel.cc for the kernel only.
+all_sources = $(sort $(shell cd $(srcdir) && find $(1) -name '*.cc'))
+sources = $(filter-out %_kernel.cc,$(call all_sources,$(1)))
+kernel_sources = $(filter-out %_user.cc,$(call all_sources,$(1)))
 objects = $(patsubst %.cc,$(B)/obj/%.o,$(1))
 say = $(if $(V),,@$(if $(QUIET),,echo '  $(1)' $(patsubst $(B)/%,%,$@);))
 

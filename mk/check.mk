@@ -18,8 +18,7 @@ check-click: command
 	@echo "engines: $$(cut -f1 $(B)/engines.tsv | xargs)"
 	$(IN_SOURCES) $(PYTHON) -m pytest -q -n auto $(PYTEST_FLAGS)
 
-# Files named *_user.cc are for user level only.
-KERNEL_SOURCES := $(filter-out %_user.cc,$(LIB_SOURCES) $(ELEMENT_SOURCES))
+KERNEL_SOURCES := $(call kernel_sources,lib elements)
 check-freestanding:
 	@cd $(srcdir) && CXX='$(CXX)' test/freestanding/check $(B)/obj/freestanding $(KERNEL_SOURCES)
 
@@ -41,7 +40,7 @@ bench: $(B)/bin/benchmarks
 
 CODE_FOLDERS := lib elements tools test bench
 CXX_FILES = $(shell cd $(srcdir) && find $(CODE_FOLDERS) -name '*.cc' -o -name '*.hh' -o -name '*.h')
-SHELL_FILES := .ci/run tools/quickstart tools/get-blst test/freestanding/check
+SHELL_FILES := .ci/run tools/quickstart tools/get-blst test/freestanding/check test/kernel/run
 
 lint: $(patsubst %.cc,$(B)/obj/%.tidy,$(call sources,$(CODE_FOLDERS))) $(B)/venv/ready
 	@cd $(srcdir) && clang-format --dry-run -Werror $(CXX_FILES)

@@ -30,13 +30,17 @@ $(B)/engines.tsv: Makefile
 
 all: $(foreach e,$(ENGINES),$(B)/$(e)/pathval.uo) $(if $(FIRST_ENGINE),$(B)/pathval.uo)
 
-ifneq ($(FIRST_ENGINE),)
+# The element map and the manual pages come from the first Click, even if that is the kernel's.
+INSTALLER := $(or $(FIRST_ENGINE),$(if $(kernel_prefix),kernel))
+MAPPED_DRIVERS := $(if $(FIRST_ENGINE),userlevel) $(if $(kernel_prefix),linuxmodule)
+
+ifneq ($(INSTALLER),)
 # Click's manual page tool runs gzcat, which Linux does not have.
 $(B)/obj/helpers/gzcat:
 	@mkdir -p $(@D) && printf '#!/bin/sh\nexec gzip -dc "$$@"\n' > $@ && chmod +x $@
 
 install: all
 install uninstall: $(B)/obj/helpers/gzcat
-	+PATH="$$PATH:$(B)/obj/helpers" $(call package_make,$(FIRST_ENGINE)) $@ DESTDIR=$(DESTDIR) libdir=$(libdir) mandir=$(mandir) \
-	    clickdatadir=$(datadir)/click
+	+PATH="$$PATH:$(B)/obj/helpers" $(call package_make,$(INSTALLER)) $@ DESTDIR=$(DESTDIR) libdir=$(libdir) mandir=$(mandir) \
+	    clickdatadir=$(datadir)/click DRIVERS='$(strip $(MAPPED_DRIVERS))'
 endif

@@ -9,5 +9,5 @@
 #include <click/timer.hh>
 #endif
 
-// Linux defines the first five as macros, and has none of the rest.
-#pragma GCC poison min max abs clamp current std float double try throw dynamic_cast typeid
+// Linux defines the first six as macros, and has none of the rest.
+#pragma GCC poison min max abs clamp round_up current std float double try throw dynamic_cast typeid
