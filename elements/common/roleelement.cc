@@ -63,6 +63,7 @@ void RoleElement::cleanup(CleanupStage) {
 
 template <class Step>
 inline void RoleElement::drive(bool alone, const Step& step) {
+    pv::Processor::acquire(); // in the kernel, a worker belongs to a processor
     const unsigned thread = _workers.size() > 1 ? click_current_cpu_id() : 0;
     Worker& worker = *_workers[thread < _workers.size() ? thread : 0];
     alone ? _pause.acquire() : worker.pass.acquire();
@@ -79,6 +80,7 @@ inline void RoleElement::depart(Worker& worker, bool alone) {
     const bool holds_more = worker.holds_more;
     worker.accepted.count = 0, worker.holds_more = false;
     alone ? _pause.release() : worker.pass.release();
+    pv::Processor::release();
     if (holds_more)
         start_ticking();
     if (accepted.count)
@@ -95,6 +97,7 @@ void RoleElement::depart_in_full(Worker& worker, bool alone) {
     const bool learnt_keys = worker.learnt_keys, holds_more = worker.holds_more;
     worker.uses_other_outputs = worker.learnt_keys = worker.holds_more = false;
     alone ? _pause.release() : worker.pass.release();
+    pv::Processor::release();
 
     if (holds_more)
         start_ticking();

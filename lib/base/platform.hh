@@ -96,7 +96,7 @@ class Atomic {
 void yield_processor();
 
 /// A spin lock whose holder may sleep, for making roles and changing keys. It is not recursive.
-/// Kernel Click stops its threads during a handler, so none of them waits for a sleeper.
+/// In the kernel only a handler sleeps, and Click holds its threads back meanwhile.
 class SetupLock {
   public:
     void acquire() {
@@ -110,25 +110,28 @@ class SetupLock {
     bool _taken = false;
 };
 
-/// While this is held in the kernel, nothing else of ours runs on this processor: neither another
-/// thread nor a softirq. The holder must not sleep. It is recursive.
+/// While this is held in the kernel, the holder stays on its processor and has it to itself:
+/// no other thread or softirq runs there. The holder must not sleep. It is recursive.
 struct Processor {
+#ifdef __KERNEL__
     static void acquire();
     static void release();
+#else
+    static void acquire() {}
+    static void release() {}
+#endif
 };
 
 /// The spin lock of the packet path. It is not recursive, and its holder must not sleep.
 class Lock {
   public:
     void acquire() {
-        if constexpr (in_kernel)
-            Processor::acquire();
+        Processor::acquire();
         _lock.acquire();
     }
     void release() {
         _lock.release();
-        if constexpr (in_kernel)
-            Processor::release();
+        Processor::release();
     }
 
   private:

@@ -4,18 +4,12 @@
 #include "lib/base/text.hh"
 
 namespace pathval {
-namespace {
-
-// Linux can count only 127 nested local_bh_disable() calls, and a Pause holds a lock for every CPU.
-DEFINE_PER_CPU(unsigned, holds);
 
 // A process that reads or writes a handler may sleep, unless it holds a Lock. Click's own threads
 // may hold spin locks of Click's, which not every kernel can see.
-bool may_sleep() {
+static bool may_sleep() {
     return !(current->flags & PF_KTHREAD) && !in_interrupt();
 }
-
-} // namespace
 
 // Slab caches align blocks of whole cache lines, unless slab debugging is on; that costs only speed.
 void* allocate(usize bytes) {
@@ -50,13 +44,10 @@ void yield_processor() {
 
 void Processor::acquire() {
     local_bh_disable();
-    if (++*this_cpu_ptr(&holds) > 1)
-        local_bh_enable();
 }
 
 void Processor::release() {
-    if (--*this_cpu_ptr(&holds) == 0)
-        local_bh_enable();
+    local_bh_enable();
 }
 
 bool read_file(const char*, usize, Text&, Text& why) {
