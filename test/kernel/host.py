@@ -22,7 +22,6 @@ from harness import (
     udp,
     write_capture,
 )
-from pathval.counters import COUNTERS
 from pathval.engines import build_dir, find_engines
 from test_misbehaviour import CASES, COUNT, lay_out
 
@@ -137,8 +136,9 @@ def prepare_honest(folder, scheme):
         -> Discard; {sources} StaticThreadSched(src0 0, src1 1);"""
     steps = ["wait 5ms", "write net.rotate", until("src0.count", 500), until("src1.count", 500)]
     write_case(folder, graph, [*steps, "write net.flush"])
-    values = dict(zip(COUNTERS, (1000, 0, 0, ""), strict=True))
-    expect(folder, {f"{node}.{name}": value for node in NODES for name, value in values.items()})
+    counts = {"count": 1000, "drops": 0, "held": 0}
+    values = {f"{node}.{name}": count for node in NODES for name, count in counts.items()}
+    expect(folder, values | {"net.epoch": 2})
 
 
 def prepare_exchange(folder, scheme, keys):
