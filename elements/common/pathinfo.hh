@@ -116,7 +116,8 @@ The current key epoch, or 0 while there are no keys.
 
 Takes the text of a key file, while traffic runs. The first is checked against the node's elements
 and the names in their FROM and TO; a later one rotates the keys, as C<reload> does. If that fails,
-it says why and the keys stay as they were.
+it says why and the keys stay as they were. At user level write it through a ControlSocket: when a
+write fails, a Script logs all that it wrote.
 
 =h reload write-only
 
