@@ -82,7 +82,7 @@ def log(label):
 
 
 def logged(text, label):
-    return [bytes.fromhex(data) for data in re.findall(rf";{label}: +\d+ \| (.*)", text)]
+    return [bytes.fromhex(data) for data in re.findall(rf"chatter: {label}: +\d+ \| (.*)", text)]
 
 
 def infos(scheme, nodes, keys=None):
