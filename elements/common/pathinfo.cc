@@ -135,7 +135,7 @@ bool PathInfo::succeed(pv::Authority& authority, pv::Text& why) const {
 
 bool PathInfo::start_states(pv::Text& why) {
     for (PathInfo* const old : predecessors()) {
-        const pv::Guard<pv::Lock> guard(old->_lock);
+        const pv::Guard<pv::SetupLock> guard(old->_lock);
         if (!_keyring || !old->_keyring || !_keyring->continues(*old->_keyring))
             continue;
         if (!_keyring->in_memory() && _keyring->epoch() < old->_keyring->epoch())
