@@ -12,6 +12,8 @@ PathInfo::~PathInfo() {
 int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
+    uint32_t time = 0;
+    bool has_time = false;
     for (const SchemeElement* element : elements_of<SchemeElement>(router(), "SchemeElement"))
         network.in_band |= element->sets_up_keys();
     if (Args(conf, this, errh)
@@ -24,6 +26,8 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
             .read("DRKEY", network.in_band)
             .read("SEED", _seed)
             .read_status(_seeded)
+            .read("TIME", time)
+            .read_status(has_time)
             .read("FIELD", _tuning.field)
             .read("GROUP", _tuning.group)
             .read("BITS", _tuning.bits)
@@ -48,6 +52,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
 
     pv::Text why;
     _tuning.weights = &_weights;
+    _clock_offset = has_time ? pv::u64(time) * 1000 - pv::wall_clock_ms() : 0;
     if (!(_has_backend = pv::choose_backend(why)) ||
         !(!_file.empty()   ? load_file(scheme, why)
           : !_node.empty() ? await_keys(scheme, why)

@@ -67,6 +67,11 @@ reject every packet as C<no keys>, and their scheme's own read handlers are empt
 Boolean. Under OPT and its variants, hosts get long-term keys only, and DRKeySource sets up the
 sessions. The default is whether the configuration has DRKey elements.
 
+=item TIME
+
+Seconds since 1970. Its elements' clock starts there, so that protected packets that were captured then
+are fresh. The default is the real time.
+
 =item HASH
 
 C<sha256> (the default) or, at user level, C<sha3>, for payloads.
@@ -156,6 +161,7 @@ class PathInfo : public Element {
     bool serves(const String& node) const;
     /// Null until the first keys are in force in all its elements.
     pv::Keyring* keyring() const { return _keyring.get(); }
+    pv::u64 clock_offset() const { return _clock_offset; }
     const pv::Tuning& tuning() const { return _tuning; }
     const pv::NodeStates& states() const { return _states; }
     /// While traffic runs, the keyring needs this.
@@ -204,6 +210,7 @@ class PathInfo : public Element {
     String _file, _node;
     bool _has_backend = false, _configured = false, _seeded = false;
     uint64_t _seed = 0;
+    pv::u64 _clock_offset = 0;
     pv::NodeStates _states;
     pv::Array<SchemeElement*> _members;
 };

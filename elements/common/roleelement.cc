@@ -67,7 +67,7 @@ inline void RoleElement::drive(bool alone, const Step& step) {
     const unsigned thread = _workers.size() > 1 ? click_current_cpu_id() : 0;
     Worker& worker = *_workers[thread < _workers.size() ? thread : 0];
     alone ? _pause.acquire() : worker.pass.acquire();
-    worker.now = pv::wall_clock_ms();
+    worker.now = now();
     step(worker);
     depart(worker, alone);
 }
@@ -127,7 +127,7 @@ inline void RoleElement::start_ticking() {
 
 void RoleElement::upkeep() {
     const pv::Guard<Pause> paused(_pause);
-    _role->upkeep(pv::wall_clock_ms());
+    _role->upkeep(now());
     if (const pv::u32 period = _role->upkeep_ms())
         _upkeep_timer.schedule_after(Timestamp::make_usec(pv::i64(1000) * period));
 }

@@ -49,6 +49,9 @@ class RoleElement : public ListElement {
   protected:
     using Pause = pv::Pause;
 
+    pv::u64 now() const {
+        return pv::wall_clock_ms() + _clock_offset;
+    }
     Counters counters();
     /// Gives the node's other elements the session keys that the role has learnt.
     virtual void share_keys() {}
@@ -57,6 +60,7 @@ class RoleElement : public ListElement {
     pv::Own<pv::Role> _role;
     pv::Array<pv::Own<Worker>> _workers;
     Pause _pause; // while this is held, no thread is in the role
+    pv::u64 _clock_offset = 0;
     pv::u32 _timeout_us = 0;
     bool _verbose = false;
     pv::Atomic<bool> _logged;

@@ -73,6 +73,7 @@ int SchemeElement::configure(Vector<String>& conf, ErrorHandler* errh) {
         !_info->enrol(*this))
         return complain(errh, why);
     _scheme_code = _info->scheme().code;
+    _clock_offset = _info->clock_offset();
     return 0;
 }
 
@@ -263,7 +264,7 @@ pv::Own<pv::Role> SchemeElement::make_role(pv::Keyring& keyring, pv::Text& why) 
 }
 
 void SchemeElement::replace_role(pv::Own<pv::Role> role) {
-    role->upkeep(pv::wall_clock_ms());
+    role->upkeep(now());
     pv::Own<pv::Role> old; // freed once traffic runs again
     const pv::Guard<Pause> paused(_pause);
     if (_info->keyring())

@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from harness import ROOT, SCHEMES, dump, family, keygen, now_ms, read_capture, run, write_capture
-from reference import keys, mask
+from harness import ROOT, SCHEMES, dump, family, keygen, read_capture, run, write_capture
+from reference import keys
 from reference.wire import CONTROL_PROTOCOL, Packet
 
 GOLDEN = ROOT / "test" / "golden" / "wire-1-keys-1"
@@ -22,8 +22,16 @@ RECORDED_NEAR_MS = 1_798_192_800_000  # within 24 days, which makes the 32-bit t
 OLD = "MAX_AGE off"
 
 
-def infos(folder):
-    return "".join(f'{n}_keys :: PathInfo(FILE "{folder / n}.keys", {TUNING});' for n in NODES)
+def recorded_at(folder):
+    """In seconds. A MASK node refuses packets that are over 8 slots old, even with MAX_AGE off."""
+    stamp = int.from_bytes(Packet.parse(stored(folder, "r1")[0]).body[32:36], "big")
+    return (RECORDED_NEAR_MS + (stamp - RECORDED_NEAR_MS + 2**31) % 2**32 - 2**31) // 1000
+
+
+def infos(folder, more=""):
+    return "".join(
+        f'{n}_keys :: PathInfo(FILE "{folder / n}.keys", {TUNING}, {more});' for n in NODES
+    )
 
 
 @pytest.fixture
@@ -43,7 +51,8 @@ def stored(folder, node):
 
 def through(engine, folder, chain, packets, **options):
     write_capture(folder / "in.pcap", packets)
-    graph = f"{infos(folder)} FromDump(in.pcap, STOP true) -> {chain} -> {dump('out')};"
+    time = f"TIME {recorded_at(folder)}" if folder.name in MASKS else ""
+    graph = f"{infos(folder, time)} FromDump(in.pcap, STOP true) -> {chain} -> {dump('out')};"
     steps = ["pause", *(f"write {node}_keys.flush" for node in NODES)]
     readings = run(engine, graph, steps=steps, cwd=folder, **options)
     return read_capture(folder / "out.pcap"), readings
@@ -58,43 +67,9 @@ def is_random(name):
     return name == "mask-trace" or name.endswith("-paper")
 
 
-def mask_at(folder, now):
-    """What reaches each later node if the reference sends the stored originals at `now`."""
-    own = {node: keys.load(folder / f"{node}.keys") for node in NODES}
-    captures = {"r1": mask.source(own["s"], stored(folder, "s"), now_ms=now, epoch_packets=30)}
-    for previous, node, following in zip(NODES, NODES[1:], NODES[2:], strict=False):
-        marks = None
-        if folder.name == "mask-trace":
-            headers = (
-                mask.Header.of(Packet.parse(p), mask.TRACE) for p in stored(folder, following)
-            )
-            marks = [header.id == own[node].id(node) for header in headers]
-        captures[following] = mask.router(
-            own[node], captures[node], previous=previous, now_ms=now, marks=marks
-        )
-    return captures
-
-
-def captures_for_today(folder):
-    """The stored packets by node.
-
-    A MASK node refuses packets that are over 8 slots old, even with MAX_AGE off. So the reference
-    must make the stored bytes at their own time, and then makes them again for the present.
-    """
-    captures = {node: stored(folder, node) for node in NODES[1:]}
-    if folder.name not in MASKS:
-        return captures
-    for i, packet in enumerate(captures["r1"]):
-        stamp = int.from_bytes(Packet.parse(packet).body[32:36], "big")
-        then = RECORDED_NEAR_MS + (stamp - RECORDED_NEAR_MS + 2**31) % 2**32 - 2**31
-        for node, packets in mask_at(folder, then).items():
-            assert packets[i] == captures[node][i], node
-    return mask_at(folder, now_ms())
-
-
 @pytest.mark.parametrize("name", LINES)
 def test_each_node_sends_what_is_stored(engine, folder, name):
-    originals, captures = stored(folder, "s"), captures_for_today(folder)
+    originals, captures = stored(folder, "s"), {node: stored(folder, node) for node in NODES[1:]}
     assert {packet[0] >> 4 for packet in originals} == {4, 6}
     assert through(engine, folder, elements(*NODES), originals)[0] == originals
     for i, node in enumerate(NODES[1:], 1):

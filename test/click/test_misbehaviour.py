@@ -144,7 +144,9 @@ def test_misbehaviour_is_rejected_where_the_table_says(engine, scheme, named):
 
 def offsets(text):
     """Those in which a flip of the lowest bit goes unnoticed. The fuzzers try the rest."""
-    spans = [[int(end) for end in span.split("-")] for span in re.findall(r"[\d-]+", text.split(";")[0])]
+    spans = [
+        [int(end) for end in span.split("-")] for span in re.findall(r"[\d-]+", text.split(";")[0])
+    ]
     return {offset for span in spans for offset in range(span[0], span[-1] + 1)}
 
 

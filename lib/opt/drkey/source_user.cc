@@ -41,8 +41,12 @@ class Source : public Host {
     }
     void remind(Context& context) override {
         const std::lock_guard<std::mutex> guard(_mutex);
-        for (Link& link : _links)
+        for (Link& link : _links) {
+            if (_renewing)
+                want(link, _epochs.in_use(), context.now);
             pursue(link, context);
+        }
+        _renewing = false;
     }
 
     void tick(Context& context) override {
@@ -72,11 +76,7 @@ class Source : public Host {
     void reset() override { _sessions_made = 0; }
 
     Chars commands() const override { return "renew"; }
-    bool command(Chars, Keyring&, Text&) override {
-        for (Link& link : _links)
-            want(link, _epochs.in_use(), wall_clock_ms());
-        return true;
-    }
+    bool command(Chars, Keyring&, Text&) override { return _renewing = true; }
 
   private:
     /// One run, and the message that is repeated until it gets an answer.
@@ -290,7 +290,7 @@ class Source : public Host {
     std::deque<Waiting> _waiting;
     u32 _capacity = 0, _patience_ms = 0;
     u64 _lifetime_ms = 0, _sessions_made = 0;
-    bool _hands_off = false;
+    bool _hands_off = false, _renewing = false;
 };
 
 } // namespace
