@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pathval import __version__
-from pathval.commands import generate, keys, lab, replay, run, schemes
+from pathval.commands import generate, keys, lab, replay, reproduce, run, schemes
 from pathval.errors import PathvalError
 
 # Each has a function `register`, which adds its parser with commands.options.add_command.
-COMMANDS = (run, generate, replay, lab, keys, schemes)
+COMMANDS = (run, generate, replay, lab, keys, reproduce, schemes)
 
 FAILURE, USAGE, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 

@@ -1,0 +1,110 @@
+"""pathval reproduce"""
+
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from pathval import engines, terminal
+from pathval.commands import options
+from pathval.errors import PathvalError
+from pathval.reproduce import machine, runner
+from pathval.reproduce.bench import Bench
+from pathval.reproduce.findings import Finding, shown
+from pathval.reproduce.runner import Outcome
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(
+        commands,
+        "reproduce",
+        reproduce,
+        "run the papers' experiments, and write a report",
+        example="reproduce --quick --out results",
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="gets the report and the CSV files"
+    )
+    parser.add_argument("--quick", action="store_true", help="fewer packets and rounds")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=str.lower,
+        metavar="NAME",
+        help=f"{', '.join(study.name for study in runner.STUDIES)}, or one experiment, such as "
+        "symphony-figure-6 or mask-table-4",
+    )
+    options.add_engine(parser)
+
+
+def reproduce(arguments: Namespace) -> None:
+    """Runs the experiments of the five papers on the real elements, and measures every scheme's
+    speed. Writes a CSV file for each, and one HTML report with a verdict on each claim."""
+    from pathval.reproduce import files  # matplotlib is slow to import
+
+    chosen = runner.choose(arguments.only)
+    benches = [Bench(engine, arguments.quick) for engine in _engines(arguments.engine)]
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    about = machine.describe() | {"run": "quick" if arguments.quick else "full"}
+    outcomes = []
+    for number, (study, experiment) in enumerate(chosen, 1):
+        with terminal.working(f"{experiment.name} ({number} of {len(chosen)})"):
+            outcome = runner.run(study, experiment, benches)
+        outcomes.append(outcome)
+        if outcome.finding:
+            files.write_finding(arguments.out, experiment.name, outcome.finding)
+        if not arguments.json:
+            _show(outcome)
+    with terminal.working("drawing the report"):
+        report = files.write_report(arguments.out, outcomes, about)
+    if arguments.json:
+        experiments = [_as_json(outcome) for outcome in outcomes]
+        terminal.show_json({"report": str(report), "machine": about, "experiments": experiments})
+    else:
+        print(f"wrote {report}")
+    if failed := [outcome for outcome in outcomes if outcome.failure]:
+        names = ", ".join(outcome.experiment.name for outcome in failed)
+        raise PathvalError(f"{names} failed: {failed[0].failure}")
+
+
+def _engines(name: str | None) -> list[engines.Engine]:
+    """The one asked for, or else Click and FastClick, or else miniclick."""
+    real = [engine for engine in engines.find_engines().values() if engine.name != "miniclick"]
+    return real if real and name is None else [engines.choose_engine(name)]
+
+
+def _show(outcome: Outcome) -> None:
+    print(f"{outcome.experiment.name:<22} {outcome.summary}", flush=True)
+    if outcome.finding and outcome.study.every_engine:
+        print()
+        _show_table(outcome.finding)
+        print()
+        for claim in outcome.claims:
+            if not claim.holds:
+                print(f"does not hold on {claim.text} Here: {claim.found}. {claim.why}".strip())
+        print(end="" if all(claim.holds for claim in outcome.claims) else "\n", flush=True)
+
+
+def _show_table(finding: Finding) -> None:
+    table = terminal.table(*(">" * finding.is_numeric(name) + name for name in finding.columns))
+    for row in finding.rows:
+        table.add_row(*(shown(row.get(column)) for column in finding.columns))
+    terminal.show(table)
+
+
+def _as_json(outcome: Outcome) -> dict[str, object]:
+    finding = outcome.finding
+    return {
+        "name": outcome.experiment.name,
+        "title": outcome.experiment.title,
+        "engines": outcome.engines,
+        "not_run": outcome.not_run,
+        "failure": outcome.failure,
+        "settings": finding and finding.settings,
+        "rows": finding.rows if finding else [],
+        "claims": [
+            asdict(claim) | {"why": None if claim.holds else claim.why or None}
+            for claim in outcome.claims
+        ],
+    }

@@ -1,0 +1,1 @@
+"""The papers' experiments, and our own on speed, run on the real elements."""

@@ -1,0 +1,84 @@
+"""An engine to measure on, and how thoroughly."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median
+from typing import TypeVar
+
+from pathval.engines import Engine
+from pathval.reproduce import line as lines
+from pathval.reproduce.line import Cost, Line
+
+Case = TypeVar("Case", bound=Hashable)
+Result = TypeVar("Result")
+
+
+class NotRun(Exception):
+    """This engine or machine cannot run the experiment. The message says what it needs."""
+
+
+@dataclass
+class Bench:
+    """Remembers what it has measured, so that figures which share a case agree on it."""
+
+    engine: Engine
+    quick: bool
+    _runs: dict[Line, list[Cost]] = field(default_factory=dict)
+    _sizes: dict[Line, float] = field(default_factory=dict)
+
+    @property
+    def rounds(self) -> int:
+        return 3 if self.quick else 5
+
+    def need_threads(self, what: str = "threads") -> int:
+        """The number of cores, if an experiment on two or more can run."""
+        if self.engine.name == "miniclick":
+            raise NotRun(f"it needs Click or FastClick, for {what}")
+        if (cores := os.cpu_count() or 1) < 2:
+            raise NotRun("it needs two cores")
+        return cores
+
+    def interleave(
+        self,
+        cases: Iterable[Case],
+        measure: Callable[[Case], Result],
+        slow: Callable[[Case], bool] = lambda _: False,
+    ) -> dict[Case, list[Result]]:
+        """Measures every case in turn, round after round, so that noise falls on all alike.
+
+        The `slow` cases sit out the first two rounds.
+        """
+        results: dict[Case, list[Result]] = {case: [] for case in cases}
+        for number in range(self.rounds):
+            for case, found in results.items():
+                if number >= 2 or not slow(case):
+                    found.append(measure(case))
+        return results
+
+    def runs(self, cases: Sequence[Line]) -> list[list[Cost]]:
+        new = [line for line in cases if line not in self._runs]
+        self._runs |= self.interleave(new, self._time, lambda n: not lines.is_symmetric(n.scheme))
+        return [self._runs[line] for line in cases]
+
+    def costs(self, cases: Sequence[Line]) -> list[Cost]:
+        """Each case's median over the rounds, stage by stage."""
+        return [
+            replace(runs[0], times=medians([run.times for run in runs]))
+            for runs in self.runs(cases)
+        ]
+
+    def added(self, line: Line) -> float:
+        """The bytes that the source adds to a packet."""
+        if line not in self._sizes:
+            self._sizes[line] = lines.weigh(self.engine, line)
+        return self._sizes[line]
+
+    def _time(self, line: Line) -> Cost:
+        if lines.is_symmetric(line.scheme):
+            return lines.time_nodes(self.engine, line, 15 if self.quick else 41)
+        return lines.time_nodes(self.engine, line, 9 if line.scheme.endswith("-paper") else 1)
+
+
+def medians(runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {name: median(run[name] for run in runs) for name in runs[0]}

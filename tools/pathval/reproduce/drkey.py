@@ -1,0 +1,40 @@
+"""Timing DRKey's set-up at each node."""
+
+from statistics import median
+
+from pathval.engines import Engine
+from pathval.reproduce import meter
+from pathval.reproduce.line import Line
+
+KEY_PAIR_MS = 600  # between set-ups, for the source's next RSA key pair
+
+
+def time_set_up(engine: Engine, hops: int, set_ups: int) -> dict[str, float]:
+    """Microseconds that one set-up takes at the source, at a router and at the destination.
+
+    Each data packet finds its session too old and starts a set-up, whose messages go through the
+    meter. Those can be several packets, so this is not a Meter, which wants each packet back.
+    """
+    line = Line("opt", hops)
+    routers = (
+        f"timer[{i}] -> DRKeyRouter({node}) -> [{i + 1}]timer;"
+        for i, node in enumerate(line.routers, 1)
+    )
+    graph = f"""{line.info()}
+        s :: DRKeySource(s, LIFETIME {KEY_PAIR_MS // 2}ms, RETRY 5s);
+        d :: DRKeyDestination(d);
+        {meter.traffic([100], 1, active=False, stop=False)}
+            -> timer :: PathMeter(STRETCH 1) -> s -> OPTSource(s) -> Discard;
+        s[1] -> Discard; s[2] -> [1]timer;
+        {" ".join(routers)}
+        timer[{hops}] -> d -> Discard; d[1] -> Discard; d[2] -> [{hops + 1}]timer;
+        timer[{hops + 1}] -> [1]s;
+        Idle -> [{hops + 2}]timer[{hops + 2}] -> Discard;"""
+    send = [f"wait {KEY_PAIR_MS}ms", "write traffic.reset", "write traffic.active true"]
+    steps = [*send * set_ups, "wait 100ms"]
+    readings = meter.run(engine, graph, steps=steps, handlers=["timer.results", "s.sessions"])
+    meter.require("DRKey's set-ups", readings["s.sessions"], set_ups)
+    request, *between, destination, reply = (
+        time * packets / set_ups / 1000 for packets, _, time in meter.results(readings, "timer")
+    )
+    return {"source": request + reply, "router": median(between), "destination": destination}

@@ -1,0 +1,48 @@
+"""Writing the CSV files and the report."""
+
+import base64
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+
+from pathval.reproduce import plots
+from pathval.reproduce.findings import Cell, Finding, Plot, shown
+from pathval.reproduce.runner import Outcome
+
+REPORT = "report.html"
+
+
+def write_finding(folder: Path, name: str, finding: Finding) -> None:
+    with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, finding.columns)
+        writer.writeheader()
+        writer.writerows({key: _plain(cell) for key, cell in row.items()} for row in finding.rows)
+    for plot in finding.plots:
+        if plot.file:
+            (folder / plot.file).write_text(plots.draw(plot, finding.rows), encoding="utf-8")
+
+
+def _plain(cell: Cell) -> Cell:
+    return f"{cell:.7g}" if isinstance(cell, float) else cell
+
+
+def write_report(folder: Path, outcomes: Sequence[Outcome], about: Mapping[str, str]) -> Path:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pathval"),
+        undefined=jinja2.StrictUndefined,
+        autoescape=True,
+        lstrip_blocks=True,
+        trim_blocks=True,
+    )
+    environment.filters.update(shown=shown, image=_image)
+    studies = {o.study.name: [p for p in outcomes if p.study is o.study] for o in outcomes}
+    page = environment.get_template("report.html.j2").render(studies=studies.values(), about=about)
+    (folder / REPORT).write_text(page, encoding="utf-8")
+    return folder / REPORT
+
+
+def _image(plot: Plot, finding: Finding) -> str:
+    svg = plots.draw(plot, finding.rows).encode()
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

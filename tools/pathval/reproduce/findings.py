@@ -1,0 +1,113 @@
+"""What an experiment finds: a table, its plots, and verdicts on what was claimed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from pathval.reproduce.bench import Bench
+
+Cell: TypeAlias = str | float | None
+Row: TypeAlias = Mapping[str, Cell]
+
+NOT_MEASURED = " (not measured)"  # ends the name of a series that comes from a paper
+NOISE = "Nothing in the design explains it. If the machine was busy, run it again when it is quiet."
+SIZES = (
+    "Every header here has an 8-byte prefix, so that it can be parsed, and is padded to a multiple "
+    "of 8 bytes. The papers count neither."
+)
+STEADY = 1.25  # a time counts as constant if its largest value is within this of its smallest
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    holds: bool
+    found: str  # the numbers that decide it
+    why: str = NOISE  # shown if it does not hold
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Columns of the table: `y` over `x`, a line for each `series`, a frame for each `panel`."""
+
+    x: str
+    y: str
+    series: str
+    panel: str | None = None
+    log: bool = False
+    log_x: bool = False
+    ranking: bool = False  # `x` holds names, which go down the side
+    reference: str | None = None  # of a ranking: a column whose median is drawn as a line
+    label: str | None = None  # for `y`, if not its name
+    file: str | None = None  # it is also written to a file of this name
+
+
+@dataclass(frozen=True)
+class Finding:
+    settings: str
+    rows: Sequence[Row]
+    stated: Sequence[str] = ()  # by the paper's text or tables, never read off a figure
+    claims: Sequence[Claim] = ()
+    plots: Sequence[Plot] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    def is_numeric(self, column: str) -> bool:
+        return not any(isinstance(row.get(column), str) for row in self.rows)
+
+
+Measure: TypeAlias = Callable[[Bench], Finding]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    measure: Measure
+
+
+@dataclass(frozen=True)
+class Study:
+    """The experiments of one paper, or our own."""
+
+    name: str
+    title: str
+    introduction: str
+    every_engine: bool = False
+    experiments: list[Experiment] = field(default_factory=list)
+
+    def experiment(self, name: str, title: str) -> Callable[[Measure], Measure]:
+        def register(measure: Measure) -> Measure:
+            self.experiments.append(Experiment(f"{self.name}-{name}", title, measure))
+            return measure
+
+        return register
+
+
+def shown(cell: Cell) -> str:
+    """A cell as people read it: whole numbers in full, and others to about three digits."""
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    if cell == round(cell) or abs(cell) >= 100:
+        return f"{cell:,.0f}"
+    return f"{cell:.2f}" if abs(cell) >= 1 else f"{cell:.3g}"
+
+
+def span(values: Sequence[float], unit: str = "") -> str:
+    low, high = shown(min(values)), shown(max(values))
+    return f"{low if low == high else f'{low} to {high}'} {unit}".strip()
+
+
+def steady(text: str, times: Sequence[float], unit: str, why: str = NOISE) -> Claim:
+    """The claim that a time is constant."""
+    spread = max(times) / min(times)
+    found = f"{span(times, unit)}, a factor of {spread:.2f}; up to {STEADY} counts as constant"
+    return Claim(text, spread <= STEADY, found, why)
+
+
+def speedup(text: str, claimed: float, slow: float, fast: float, why: str = NOISE) -> Claim:
+    """The claim that `slow` is at least so many times `fast`."""
+    found = f"{shown(slow)} / {shown(fast)} = {slow / fast:.2f} times"
+    return Claim(text, slow >= claimed * fast, found, why)

@@ -1,0 +1,157 @@
+"""One path of nodes in a line: what each node costs, and what the packets weigh."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import median
+
+from pathval.counters import Readings
+from pathval.engines import Engine
+from pathval.reproduce import meter
+from pathval.reproduce.meter import FORWARDING, IP_HEADER, PATIENT, MeasurementError, Meter
+
+SHORT_PAYLOAD = 64  # for routers that do not read it, so that the cache holds what is timed
+STRETCH = 256
+
+
+def payload_settings(scheme: str) -> tuple[str, ...]:
+    """What a scheme's routers take for PAYLOAD, with the default first."""
+    if scheme.startswith(("mask", "epic")):
+        return ("never",)
+    return ("always",) if scheme == "icing" else ("always", "never")
+
+
+def is_symmetric(scheme: str) -> bool:
+    return not scheme.startswith(("atomos", "swiftparade"))
+
+
+@dataclass(frozen=True)
+class Line:
+    """The path s r1 r2 ... d, and its traffic."""
+
+    scheme: str
+    hops: int
+    payloads: tuple[int, ...] = (1000,)
+    rehash: str | None = None  # the routers' PAYLOAD, if not their default
+    group: int | None = None
+    tuning: str = ""  # more keywords of PathInfo
+    split: bool = False  # times SymphonyAggregate apart from SymphonyVerify
+    precomputed: bool = False  # Atomos's nodes get the time to make their nonces
+
+    @property
+    def routers(self) -> list[str]:
+        return [f"r{i}" for i in range(1, self.hops)]
+
+    @property
+    def payload_setting(self) -> str:
+        return self.rehash or payload_settings(self.scheme)[0]
+
+    @property
+    def stretch(self) -> int:
+        """Packets timed together: whole groups, and few of those that take a millisecond."""
+        if self.scheme.startswith("atomos"):
+            return 32 if self.scheme == "atomos" else 4
+        return STRETCH if is_symmetric(self.scheme) else self.group or 300
+
+    def info(self, *paths: str) -> str:
+        paths = paths or (" ".join(["s", *self.routers, "d"]),)
+        keywords = [f"SCHEME {self.scheme}", self.group and f"GROUP {self.group}", self.tuning]
+        keywords += [f"PATH {path}" for path in paths]
+        return f"net :: PathInfo({', '.join(str(word) for word in keywords if word)});\n"
+
+    def router(self, node: str, *more: str, kind: str = "PathRouter") -> str:
+        keywords = ", ".join([node, f"PAYLOAD {self.payload_setting}", PATIENT, *more])
+        return f"{node} :: {kind}({keywords})"
+
+    def nodes(self) -> dict[str, str]:
+        """Each node's element, under the node's name."""
+        nodes = {"s": "s :: PathSource(s)"}
+        for node in self.routers:
+            if self.split:
+                nodes[f"{node}_grid"] = f"SymphonyAggregate({node})"
+            nodes[node] = self.router(node, kind="SymphonyVerify" if self.split else "PathRouter")
+        return nodes | {"d": f"d :: PathDestination(d, {PATIENT})"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Nanoseconds a packet in each stage, and the mean sizes of the packets in bytes."""
+
+    line: Line
+    times: Mapping[str, float]
+    payload: float
+    added: float
+
+    @property
+    def source(self) -> float:
+        return self.times["s"]
+
+    @property
+    def router(self) -> float:
+        return median(self.times[node] for node in self.line.routers)
+
+    @property
+    def destination(self) -> float:
+        return self.times["d"]
+
+    @property
+    def forwarding(self) -> float:
+        return self.times["forwarding"]
+
+    @property
+    def packet(self) -> float:
+        return IP_HEADER + self.payload + self.added
+
+
+def time_nodes(engine: Engine, line: Line, stretches: int) -> Cost:
+    """Times each node, one plain forwarding step and OpenSSL's hash, all on the same packets."""
+    count = line.stretch * stretches
+    nodes = line.nodes()
+    stages = {"s": nodes.pop("s"), "size": "protected :: Counter", "forwarding": FORWARDING}
+    timer = Meter("timer", stages | nodes, line.stretch, max(line.payloads))
+    packets = meter.traffic(line.payloads, count, stretch=line.stretch, active=not line.precomputed)
+    graph = line.info() + timer.between(f"{packets} -> plain :: Counter") + ";"
+    handlers = [timer.handler, "plain.byte_count", "protected.byte_count"]
+    if line.precomputed:
+        readings = _run_with_nonces(engine, graph, handlers, ["s", *line.routers], count)
+    else:
+        readings = meter.run(engine, graph, handlers=handlers)
+    payload = readings["plain.byte_count"] / count - IP_HEADER
+    return Cost(line, timer.times(readings, count), payload, _added(readings, count))
+
+
+def _run_with_nonces(
+    engine: Engine, graph: str, handlers: list[str], nodes: list[str], count: int
+) -> Readings:
+    """Lets the nodes idle for ever longer, until each starts with a nonce for every packet."""
+    stocks = " ".join(f"$({node}.nonces)" for node in nodes)
+    for idle_ms in (100, 400, 1600, 6400, 25600):
+        steps = [f"wait {idle_ms}ms", *meter.note("nonces", stocks), "write traffic.active true"]
+        readings = meter.run(engine, graph, steps=[*steps, "pause"], handlers=handlers)
+        if min(map(int, readings.values["nonces"].split())) >= count:
+            return readings
+    raise MeasurementError(f"Atomos's nodes did not precompute {count} nonces each")
+
+
+def weigh(engine: Engine, line: Line, *paths: str) -> float:
+    """The mean bytes that the source adds to the packets of one whole group."""
+    count = line.group or 1
+    graph = f"""{line.info(*paths)} {meter.traffic(line.payloads, count)} -> plain :: Counter
+        -> PathSource(s) -> protected :: Counter -> Discard;"""
+    handlers = ["plain.byte_count", "protected.byte_count", "protected.count"]
+    readings = meter.run(engine, graph, handlers=handlers)
+    meter.require("packets that left the source", readings["protected.count"], count)
+    return _added(readings, count)
+
+
+def _added(readings: Readings, count: int) -> float:
+    return (readings["protected.byte_count"] - readings["plain.byte_count"]) / count
+
+
+def share_delivered(engine: Engine, line: Line, loss: float, count: int) -> float:
+    """How much reaches the destination when the link into the first router loses packets."""
+    source, *others = line.nodes().values()
+    link = f"PathTamper(drop, {loss:f}, SEED 1)"
+    chain = " -> ".join([meter.traffic(line.payloads, count), source, link, *others, "Discard;"])
+    readings = meter.run(engine, line.info() + chain, ["s", "d"])
+    meter.require("packets that left the source", readings["s.count"], count)
+    return readings["d.count"] / count

@@ -1,0 +1,31 @@
+"""What the figures were measured on."""
+
+import os
+import platform
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pathval import __version__
+
+
+def describe() -> dict[str, str]:
+    """Call it before measuring, so that the load is that of other programs."""
+    return {
+        "processor": _processor(),
+        "cores": str(os.cpu_count()),
+        "load at the start": f"{os.getloadavg()[0]:.2f}",
+        "system": f"{platform.system()} {platform.release()}",
+        "crypto back end": os.environ.get("PATHVAL_CPU") or "the fastest that the processor has",
+        "pathval": __version__,
+        "date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+    }
+
+
+def _processor() -> str:
+    file = Path("/proc/cpuinfo")
+    text = file.read_text(errors="replace") if file.is_file() else ""
+    name = re.search(r"^model name\s*: (.*)", text, re.MULTILINE)
+    wanted = ("aes", "vaes", "sha_ni", "sha2", "hypervisor")
+    flags = [flag for flag in wanted if flag in text.split()]
+    return (name[1] if name else platform.machine()) + (f" ({', '.join(flags)})" if flags else "")

@@ -1,0 +1,57 @@
+"""What it costs a node to reject a packet, against accepting one."""
+
+from dataclasses import dataclass
+
+from pathval.engines import Engine
+from pathval.reproduce import meter
+from pathval.reproduce.line import Line
+from pathval.reproduce.meter import Meter
+
+GOOD, BAD_PROOF, STRANGER = "good", "bad proof", "unknown session"
+ROUTER = "r4"
+STRETCHES = 15
+NEARLY_ALL = 0.98  # a Symphony-PR router lets one forgery in 256 pass
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Packets of one kind, which have come along the path as far as `node`."""
+
+    line: Line
+    node: str
+    packets: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    time: float
+    reason: str | None  # if the node rejected nearly every packet
+    accepted_all: bool
+
+
+def try_node(engine: Engine, trial: Trial) -> Outcome:
+    """Both of the node's outputs lead back to the meter, so neither pays for freeing."""
+    line, nodes = trial.line, trial.line.nodes()
+    own = list(nodes)
+    foreign = [f"other_{node}" for node in own]
+    source, *routers = (foreign if trial.packets == STRANGER else own)[: own.index(trial.node)]
+    way = [f"PathSource({source})", *map(line.router, routers)]
+    way.append(f"PathTamper({'proof' if trial.packets == BAD_PROOF else 'none'})")
+    stages = {"way": " -> ".join(way), trial.node: nodes[trial.node]}
+    timer = Meter("timer", stages, line.stretch, rejecting=trial.node)
+    count = line.stretch * STRETCHES
+    graph = line.info(" ".join(own), " ".join(foreign))
+    graph += timer.between(meter.traffic(line.payloads, count)) + ";"
+    readings = meter.run(engine, graph, [trial.node], handlers=[timer.handler])
+    reasons = ", ".join(readings.table(f"{trial.node}.drop_details"))
+    return Outcome(
+        timer.times(readings, count)[trial.node],
+        reasons if readings[f"{trial.node}.drops"] >= NEARLY_ALL * count else None,
+        readings[f"{trial.node}.count"] == count,
+    )
+
+
+def find_rejection(engine: Engine, line: Line, packets: str) -> Trial | None:
+    """The trial at a router if that rejects such packets, or else at the destination."""
+    trials = (Trial(line, node, packets) for node in (ROUTER, "d"))
+    return next((trial for trial in trials if try_node(engine, trial).reason), None)

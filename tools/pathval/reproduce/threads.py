@@ -1,0 +1,43 @@
+"""Throughput when several threads share the elements of a path."""
+
+from pathval.engines import Engine
+from pathval.reproduce import meter
+from pathval.reproduce.line import Line
+from pathval.reproduce.meter import FORWARDING, PATIENT
+
+
+def packet_rate(
+    engine: Engine, line: Line, sources: int, threads: int, count: int, plain: bool = False
+) -> float:
+    """Packets a second from sources of `count` packets each, which have a session each.
+
+    All pass the same routers and destination, or if `plain`, the same plain forwarding step.
+    """
+    hosts = [f"s{i}" for i in range(sources)]
+    if plain:
+        graph = f"entry :: {FORWARDING} -> exit :: CPUSwitch;"
+        links = ["entry"] * sources
+    else:
+        first, *others = line.routers
+        shared = [line.router(first, f"FROM {' '.join(hosts)}"), *map(line.router, others)]
+        shared += [f"PathDestination(d, {PATIENT})", "exit :: CPUSwitch;"]
+        graph = line.info(*(" ".join([host, *line.routers, "d"]) for host in hosts))
+        graph += " -> ".join(shared)
+        links = [f"PathSource({host}) -> [{i}]{first}" for i, host in enumerate(hosts)]
+    for i, link in enumerate(links):
+        graph += f"{meter.traffic(line.payloads, count, f'traffic{i}', active=False)} -> {link};"
+    graph += "".join(f"exit[{i}] -> out{i} :: Counter -> Discard;" for i in range(threads))
+    if threads > 1:
+        places = ", ".join(f"traffic{i} {i % threads}" for i in range(sources))
+        graph += f"StaticThreadSched({places});"
+    steps = [
+        "set start $(now)",
+        *(f"write traffic{i}.active true" for i in range(sources)),
+        f"pause {sources}",
+        *([] if plain else ["write net.flush"]),
+        *meter.note("seconds", "$(sub $(now) $start)"),
+    ]
+    outputs = [f"out{i}.count" for i in range(threads)]
+    readings = meter.run(engine, graph, steps=steps, handlers=outputs, threads=threads)
+    meter.require("packets delivered", sum(readings[out] for out in outputs), sources * count)
+    return sources * count / float(readings.values["seconds"])
