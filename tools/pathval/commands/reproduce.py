@@ -47,6 +47,8 @@ def reproduce(arguments: Namespace) -> None:
     benches = [Bench(engine, arguments.quick) for engine in _engines(arguments.engine)]
     arguments.out.mkdir(parents=True, exist_ok=True)
     about = machine.describe() | {"run": "quick" if arguments.quick else "full"}
+    warnings = machine.warnings()
+    terminal.warn(*warnings)
     outcomes = []
     for number, (study, experiment) in enumerate(chosen, 1):
         with terminal.working(f"{experiment.name} ({number} of {len(chosen)})"):
@@ -57,7 +59,7 @@ def reproduce(arguments: Namespace) -> None:
         if not arguments.json:
             _show(outcome)
     with terminal.working("drawing the report"):
-        report = files.write_report(arguments.out, outcomes, about)
+        report = files.write_report(arguments.out, outcomes, about, warnings)
     if arguments.json:
         experiments = [_as_json(outcome) for outcome in outcomes]
         terminal.show_json({"report": str(report), "machine": about, "experiments": experiments})
@@ -82,7 +84,7 @@ def _show(outcome: Outcome) -> None:
         print()
         for claim in outcome.claims:
             if not claim.holds:
-                print(f"does not hold on {claim.text} Here: {claim.found}. {claim.why}".strip())
+                print(f"does not hold: {claim.text} Here: {claim.found}. {claim.why}".strip())
         print(end="" if all(claim.holds for claim in outcome.claims) else "\n", flush=True)
 
 

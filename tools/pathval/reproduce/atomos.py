@@ -1,6 +1,6 @@
 """Atomos's proof sizes and evaluation, sections IV-F and VII."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import product
 from statistics import median
@@ -42,9 +42,15 @@ TIMED = (
 )
 
 
-def _atomos(bits: int, hops: int = 2, precomputed: bool = True) -> Line:
+def _atomos(bits: int, hops: int = 2) -> Line:
     tuning = f"BITS {bits}"
-    return Line("atomos-paper", hops, (SHORT_PAYLOAD,), tuning=tuning, precomputed=precomputed)
+    return Line("atomos-paper", hops, (SHORT_PAYLOAD,), tuning=tuning, precomputed=True)
+
+
+def _creation_times(bench: Bench, cases: Iterable[tuple[int, int]]) -> list[float]:
+    """Microseconds, for each BITS and length. More packets at once keep the source's cache warm."""
+    lines = [replace(_atomos(bits, hops), together=16) for bits, hops in cases]
+    return [cost.source / 1000 for cost in bench.costs(lines)]
 
 
 def _opt(hops: int) -> Line:
@@ -119,24 +125,13 @@ def short_keys(bench: Bench) -> Finding:
 
 @STUDY.experiment("table-4", "Table IV: creation time by security level")
 def creation(bench: Bench) -> Finding:
-    ready = bench.costs([_atomos(bits) for bits in CREATION])
-    unready = bench.costs([_atomos(bits, precomputed=False) for bits in CREATION])
-    by_length = [
-        cost.source / 1000 for cost in bench.costs([_atomos(1024, n) for n in (8, 16, 20)])
-    ]
+    time = dict(zip(CREATION, _creation_times(bench, product(CREATION, [2])), strict=True))
+    by_length = _creation_times(bench, product([1024], (8, 16, 20)))
     return Finding(
-        f"{TIMED} A source that never idles cannot, and makes each nonce on the spot.",
+        f"{TIMED} The path has 2 hops.",
         [
-            {
-                "security level": LEVELS[bits],
-                "BITS": bits,
-                "µs": with_nonces.source / 1000,
-                "paper's µs": stated,
-                "µs, with no precomputing": without.source / 1000,
-            }
-            for (bits, stated), with_nonces, without in zip(
-                CREATION.items(), ready, unready, strict=True
-            )
+            {"security level": LEVELS[bits], "BITS": bits, "µs": time[bits], "paper's µs": stated}
+            for bits, stated in CREATION.items()
         ],
         ["Creation is insensitive to the path's length, and grows with the security level."],
         [
@@ -145,12 +140,12 @@ def creation(bench: Bench) -> Finding:
                 by_length,
                 "µs",
                 "The source's work is the same. But it is timed between the routers' much longer "
-                "turns, which push its code and data out of the cache.",
+                "turns, which may push its code and data out of the cache.",
             ),
             Claim(
                 "Creation takes longer at 128 bits of security than at 56.",
-                ready[-1].source > ready[0].source,
-                f"{ready[-1].source / 1000:.2f} against {ready[0].source / 1000:.2f} µs",
+                time[3072] > time[500],
+                f"{time[3072]:.2f} against {time[500]:.2f} µs",
             ),
         ],
     )
@@ -162,7 +157,7 @@ def rivals_creation(bench: Bench) -> Finding:
     opt = {
         n: c.source / 1000 for n, c in zip(stated, bench.costs([*map(_opt, stated)]), strict=True)
     }
-    (atomos,) = (cost.source / 1000 for cost in bench.costs([_atomos(3072)]))
+    (atomos,) = _creation_times(bench, [(3072, 16)])
     return Finding(
         TIMED,
         [
@@ -181,6 +176,7 @@ def rivals_creation(bench: Bench) -> Finding:
                 11.5 / 2.54,
                 opt[16],
                 atomos,
+                "µs",
                 "OPT's source makes two MACs a hop, which take tens of nanoseconds on AES "
                 "instructions. Atomos's still has big integers to multiply and write out.",
             )
@@ -207,7 +203,7 @@ def _rivals_by_node(bench: Bench, stated: Mapping[int, float], osv: float) -> Fi
         ],
         ["Atomos needs about 60 µs at a node."],
         [
-            speedup("OPT's router is faster than Atomos's.", 1, atomos.router, opt.router),
+            speedup("OPT's router is faster than Atomos's.", 1, atomos.router, opt.router, "ns"),
             steady(
                 "OPT's time does not depend on a router's position.",
                 [opt.times[node] for node in nodes.values() if node != "d"],
@@ -244,7 +240,7 @@ def size_by_length(bench: Bench) -> Finding:
         return Claim(text, saved >= claimed, f"{saved:.2f}%", HEADER)
 
     return Finding(
-        f"{HEADER} OSV is the paper's formula, 108 + 2n.",
+        "Bytes on the wire. OSV is the paper's formula, 108 + 2n.",
         rows,
         [
             "At 16 hops, Atomos saves 81.71% of ICING's header at 56 bits of security, and 73.66% "

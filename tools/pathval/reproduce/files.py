@@ -28,7 +28,9 @@ def _plain(cell: Cell) -> Cell:
     return f"{cell:.7g}" if isinstance(cell, float) else cell
 
 
-def write_report(folder: Path, outcomes: Sequence[Outcome], about: Mapping[str, str]) -> Path:
+def write_report(
+    folder: Path, outcomes: Sequence[Outcome], about: Mapping[str, str], warnings: Sequence[str]
+) -> Path:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pathval"),
         undefined=jinja2.StrictUndefined,
@@ -38,7 +40,9 @@ def write_report(folder: Path, outcomes: Sequence[Outcome], about: Mapping[str, 
     )
     environment.filters.update(shown=shown, image=_image)
     studies = {o.study.name: [p for p in outcomes if p.study is o.study] for o in outcomes}
-    page = environment.get_template("report.html.j2").render(studies=studies.values(), about=about)
+    page = environment.get_template("report.html.j2").render(
+        studies=studies.values(), about=about, warnings=warnings
+    )
     (folder / REPORT).write_text(page, encoding="utf-8")
     return folder / REPORT
 

@@ -10,6 +10,7 @@ Cell: TypeAlias = str | float | None
 Row: TypeAlias = Mapping[str, Cell]
 
 NOT_MEASURED = " (not measured)"  # ends the name of a series that comes from a paper
+QUOTED = "paper's"  # starts the name of a column whose digits are all shown
 NOISE = "Nothing in the design explains it. If the machine was busy, run it again when it is quiet."
 SIZES = (
     "Every header here has an 8-byte prefix, so that it can be parsed, and is padded to a multiple "
@@ -54,6 +55,12 @@ class Finding:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
+    @property
+    def is_long(self) -> bool:
+        """Whether the report folds the table away, and leaves it to the plots."""
+        compares = any(column.startswith(QUOTED) for column in self.columns)
+        return bool(self.plots) and len(self.rows) > (30 if compares else 12)
+
     def is_numeric(self, column: str) -> bool:
         return not any(isinstance(row.get(column), str) for row in self.rows)
 
@@ -86,10 +93,12 @@ class Study:
         return register
 
 
-def shown(cell: Cell) -> str:
+def shown(cell: Cell, column: str = "") -> str:
     """A cell as people read it: whole numbers in full, and others to about three digits."""
     if cell is None or isinstance(cell, str):
         return cell or ""
+    if column.startswith(QUOTED):
+        return f"{cell:,g}"
     if cell == round(cell) or abs(cell) >= 100:
         return f"{cell:,.0f}"
     return f"{cell:.2f}" if abs(cell) >= 1 else f"{cell:.3g}"
@@ -97,7 +106,8 @@ def shown(cell: Cell) -> str:
 
 def span(values: Sequence[float], unit: str = "") -> str:
     low, high = shown(min(values)), shown(max(values))
-    return f"{low if low == high else f'{low} to {high}'} {unit}".strip()
+    numbers = low if low == high else f"{low} to {high}"
+    return numbers + (unit if unit in ("", "%") else f" {unit}")
 
 
 def steady(text: str, times: Sequence[float], unit: str, why: str = NOISE) -> Claim:
@@ -107,7 +117,9 @@ def steady(text: str, times: Sequence[float], unit: str, why: str = NOISE) -> Cl
     return Claim(text, spread <= STEADY, found, why)
 
 
-def speedup(text: str, claimed: float, slow: float, fast: float, why: str = NOISE) -> Claim:
-    """The claim that `slow` is at least so many times `fast`."""
-    found = f"{shown(slow)} / {shown(fast)} = {slow / fast:.2f} times"
-    return Claim(text, slow >= claimed * fast, found, why)
+def speedup(
+    text: str, claimed: float, more: float, less: float, unit: str, why: str = NOISE
+) -> Claim:
+    """The claim that one time or rate is at least so many times another."""
+    found = f"{shown(more)} over {shown(less)} {unit}, or {more / less:.2f} times"
+    return Claim(text, more >= claimed * less, found, why)

@@ -36,6 +36,7 @@ class Line:
     tuning: str = ""  # more keywords of PathInfo
     split: bool = False  # times SymphonyAggregate apart from SymphonyVerify
     precomputed: bool = False  # Atomos's nodes get the time to make their nonces
+    together: int | None = None  # the stretch, if not the scheme's usual one
 
     @property
     def routers(self) -> list[str]:
@@ -48,6 +49,8 @@ class Line:
     @property
     def stretch(self) -> int:
         """Packets timed together: whole groups, and few of those that take a millisecond."""
+        if self.together:
+            return self.together
         if self.scheme.startswith("atomos"):
             return 32 if self.scheme == "atomos" else 4
         return STRETCH if is_symmetric(self.scheme) else self.group or 300

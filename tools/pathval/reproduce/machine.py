@@ -22,6 +22,13 @@ def describe() -> dict[str, str]:
     }
 
 
+def warnings() -> list[str]:
+    load, cores = os.getloadavg()[0], os.cpu_count() or 1
+    if load <= max(1, cores - 2):
+        return []
+    return [f"the load is {load:.1f} on {cores} cores, so times and their verdicts will be noisy"]
+
+
 def _processor() -> str:
     file = Path("/proc/cpuinfo")
     text = file.read_text(errors="replace") if file.is_file() else ""

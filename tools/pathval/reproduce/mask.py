@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from pathval.reproduce import srv6
 from pathval.reproduce.bench import Bench
 from pathval.reproduce.findings import NOT_MEASURED, Claim, Finding, Plot, Row, Study, span, steady
 from pathval.reproduce.line import SHORT_PAYLOAD, Line
@@ -16,16 +17,17 @@ STUDY = Study(
 
 SCHEMES = {"OPT": "opt", "EPIC": "epic", "MASK": "mask"}
 PPV, PPV_BYTES = f"PPV{NOT_MEASURED}", 64
-PATH_LIST = (
-    "The paper's 24 bytes leave the path to the network beneath, such as SRv6. Plain IP has none, "
-    "so the header here lists it at 4 bytes a node, and has a prefix and a timestamp."
+OVER_SRV6 = "MASK over SRv6"
+PATHS = (
+    "The paper leaves the path to the network beneath, so the verdicts on size are for MASK over "
+    "SRv6, whose segment list is not counted. Over plain IP the header lists the path itself."
 )
-HOPS = "n counts hops here, of which the last leads to the destination."
+EXTRA = "The header has an 8-byte prefix, a timestamp and the source's id, beyond the paper's 24."
 
 
 @STUDY.experiment("table-2", "Table II: overhead, against OPT, PPV and EPIC")
 def overhead(bench: Bench) -> Finding:
-    stated = {"OPT": {5: 148, 10: 228}, "EPIC": {5: 49, 10: 74}, "MASK": {5: 24, 10: 24}}
+    stated = {"OPT": {5: 148, 10: 228}, "EPIC": {5: 49, 10: 74}}
     cases = list(product(SCHEMES, (5, 10)))
     costs = bench.costs([Line(SCHEMES[name], n, (SHORT_PAYLOAD,), "never") for name, n in cases])
     cost = dict(zip(cases, costs, strict=True))
@@ -34,32 +36,32 @@ def overhead(bench: Bench) -> Finding:
             "scheme": name,
             "hops": n,
             "bytes": cost[name, n].added,
-            "paper's bytes": stated[name][n],
+            "paper's bytes": stated.get(name, {}).get(n),
             "router ns": cost[name, n].router,
         }
         for name, n in cases
     ]
+    size = {n: srv6.weigh(bench.engine, n) for n in (5, 10)}
+    rows += [{"scheme": OVER_SRV6, "hops": n, "bytes": size[n], "paper's bytes": 24} for n in size]
     rows += [{"scheme": PPV, "hops": n, "paper's bytes": PPV_BYTES} for n in (5, 10)]
     others = [(name, n) for name, n in cases if name != "MASK"]
-    sizes = [cost["MASK", n].added for n in (5, 10)]
-    bytes_share = [cost["MASK", n].added / cost[name, n].added for name, n in others]
+    sizes = list(size.values())
+    bytes_share = [size[n] / cost[name, n].added for name, n in others]
     time_share = [cost["MASK", n].router / cost[name, n].router for name, n in others]
     return Finding(
-        f"PAYLOAD never, {SHORT_PAYLOAD}-byte payloads, MAC aes. {HOPS}",
+        f"PAYLOAD never, {SHORT_PAYLOAD}-byte payloads, MAC aes. {PATHS}",
         rows,
         [
             "Bytes: OPT 16n + 68, PPV 64, EPIC 5n + 24, MASK 24.",
             "MACs on a path: OPT 2n, PPV 4, EPIC n, MASK n. Only MASK derives no key for a packet.",
         ],
         [
-            Claim(
-                "MASK's header is constant.", len(set(sizes)) == 1, span(sizes, "bytes"), PATH_LIST
-            ),
+            Claim("MASK's header is constant.", len(set(sizes)) == 1, span(sizes, "bytes"), EXTRA),
             Claim(
                 "It is at most half of OPT's and EPIC's.",
                 max(bytes_share) <= 0.5,
                 f"{span(bytes_share)} of theirs",
-                PATH_LIST,
+                EXTRA,
             ),
             Claim(
                 "MASK's router computes less than OPT's and EPIC's.",
@@ -78,37 +80,43 @@ def goodput_ratio(bench: Bench) -> Finding:
     stated = {
         "OPT": (90.91, 89.61, 88.34, 87.11, 85.91, 81.43),
         "EPIC": (96.71, 96.25, 95.79, 95.33, 94.88, 93.11),
-        "MASK": (97.66,) * len(lengths),
+        OVER_SRV6: (97.66,) * len(lengths),
     }
 
     def percent(header: float) -> float:
         return 100 * 1000 / (1000 + header)
 
     ratio = {
-        (name, n): percent(bench.added(Line(SCHEMES[name], n))) for name in stated for n in lengths
+        (name, n): percent(bench.added(Line(scheme, n)))
+        for (name, scheme), n in product(SCHEMES.items(), lengths)
     }
+    ratio |= {(OVER_SRV6, n): percent(srv6.weigh(bench.engine, n)) for n in lengths}
     rows: list[Row] = [
-        {"scheme": name, "hops": n, "goodput ratio, %": ratio[name, n], "paper's %": value}
-        for name, values in stated.items()
-        for n, value in zip(lengths, values, strict=True)
+        {
+            "scheme": name,
+            "hops": n,
+            "goodput ratio, %": value,
+            "paper's %": stated[name][lengths.index(n)] if name in stated else None,
+        }
+        for (name, n), value in ratio.items()
     ]
     rows += [
         {"scheme": PPV, "hops": n, "goodput ratio, %": percent(PPV_BYTES), "paper's %": 93.98}
         for n in lengths
     ]
-    own = [ratio["MASK", n] for n in lengths]
-    leads = [ratio["MASK", n] - ratio[name, n] for name, n in product(("OPT", "EPIC"), lengths)]
+    own = [ratio[OVER_SRV6, n] for n in lengths]
+    leads = [ratio[OVER_SRV6, n] - ratio[name, n] for name, n in product(("OPT", "EPIC"), lengths)]
     return Finding(
-        f"1,000 bytes of payload, over those and the measured header. {HOPS}",
+        f"1,000 bytes of payload, over those and the measured header. {PATHS}",
         rows,
         ["At 5 hops: OPT 87.11%, PPV 93.98%, EPIC 95.33% and MASK 97.66%."],
         [
-            Claim("MASK keeps 97.66% at any length.", min(own) >= 97.66, span(own, "%"), PATH_LIST),
+            Claim("MASK keeps 97.66% at any length.", min(own) >= 97.66, span(own, "%"), EXTRA),
             Claim(
                 "Its ratio is above OPT's and EPIC's.",
                 min(leads) > 0,
                 f"it leads by {span(leads)} points",
-                PATH_LIST,
+                EXTRA,
             ),
         ],
         [Plot("hops", "goodput ratio, %", "scheme")],

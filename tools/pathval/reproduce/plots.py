@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 from matplotlib import rc_context
@@ -21,6 +22,7 @@ STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "pathval",
     "font.size": 9,
+    "xtick.labelsize": 8,
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "axes.spines.top": False,
@@ -92,8 +94,8 @@ def _trace(frame: Axes, plot: Plot, rows: Sequence[Row], everything: Sequence[Ro
     if plot.log_x:
         frame.set_xscale("log")
         frame.minorticks_off()
-    crowded = min(map(float.__sub__, map(float, places[1:]), map(float, places)), default=1)
-    if plot.log_x or (len(places) <= MOST_TICKS and crowded * 20 > places[-1] - places[0]):
+    gap = min((right - left for left, right in pairwise(places)), default=1)
+    if plot.log_x or (len(places) <= MOST_TICKS and gap * 20 > places[-1] - places[0]):
         frame.set_xticks(places, [shown(place) for place in places])
     else:
         frame.xaxis.set_major_locator(MaxNLocator(6, integer=True))
@@ -113,7 +115,7 @@ def _rank(frame: Axes, plot: Plot, rows: Sequence[Row], everything: Sequence[Row
         frame.plot(values, places, MARKERS[i], color=COLOURS[i], markersize=5, label=label)
         for value, place in zip(values, places, strict=True) if plot.log else ():
             frame.annotate(
-                f"{value:,.0f}",
+                f"{value:,.{int(value < 20)}f}",
                 (value, place),
                 (6, 0),
                 textcoords="offset points",
@@ -153,7 +155,9 @@ def _align(frames: Sequence[Axes], plot: Plot) -> None:
         low, high = 0, high * 1.05
     for frame in frames:
         if plot.ranking:
-            frame.set_xlim(low, high * (5 if plot.log else 1))  # room for the last value
+            frame.set_xlim(
+                low, high * ((high / low) ** 0.2 if plot.log else 1)
+            )  # room for the last value
         else:
             frame.set_ylim(low, high)
         frame.tick_params(labelleft=frame is frames[0])

@@ -62,7 +62,7 @@ def run(study: Study, experiment: Experiment, benches: Sequence[Bench]) -> Outco
         return replace(outcome, finding=first)
     rows = [{"engine": name, **row} for name, found in findings.items() for row in found.rows]
     claims = [
-        replace(claim, text=f"{name}: {claim.text}")
+        replace(claim, text=f"{claim.text.removesuffix('.')}, on {name}.")
         for name, found in findings.items()
         for claim in found.claims
     ]

@@ -35,7 +35,8 @@ MISSED = ""  # a target is our own aim, and only a profile can explain a miss
 
 
 def _line(scheme: str, rehash: str, payload: int, hops: int = HOPS) -> Line:
-    return Line(scheme, hops, (payload,), rehash, 16 if scheme.startswith("symphony") else None)
+    group = 16 if scheme.startswith("symphony") else None
+    return Line(scheme, hops, (payload,), rehash, group, precomputed=scheme == "atomos-paper")
 
 
 def _lightest(scheme: str, hops: int = HOPS) -> Line:
@@ -91,7 +92,7 @@ def schemes(bench: Bench) -> Finding:
     ]
     return Finding(
         f"{HOPS} hops and 1,000-byte payloads. {GROUPS} The published Atomos and SwiftParade have "
-        "1,024 bits, and no idle time in which to precompute.",
+        "1,024 bits; that Atomos has precomputed its nonces.",
         [
             {
                 "scheme": cost.line.scheme,

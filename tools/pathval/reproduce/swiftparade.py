@@ -38,12 +38,12 @@ TIMED = (
 )
 VERIFIED = f"{TIMED} The time is the destination's, which verifies and does not update."
 HASHING = (
-    "Every packet's payload is hashed, whatever its group, and a group is checked once for each "
-    "route in it. Atlas's time is quoted from another machine."
+    "Whatever the group, each packet's payload is hashed here, and its proof multiplied into the "
+    "group's. Atlas's time is quoted from another machine."
 )
 PER_ROUTE = (
-    "A packet has passed only one route, so a node here looks up the keys of each route in a "
-    "group, which the paper does not. Times of a few milliseconds also suffer on a busy machine."
+    "A packet has passed only one route, so a node here raises each route's keys to the number of "
+    "its packets in the group. The paper sums the proofs of all predecessors instead."
 )
 
 
@@ -137,6 +137,7 @@ def construction(bench: Bench) -> Finding:
                 1,
                 58.95,
                 times[Fan(6, 6)]["s"],
+                "µs",
                 HASHING,
             ),
         ],
@@ -162,6 +163,7 @@ def by_group(bench: Bench) -> Finding:
                 5.04 / 2.49,
                 time[50],
                 time[400],
+                "µs",
                 "A group shares its exponentiations, but each packet is hashed and multiplied in.",
             )
         ],
@@ -205,6 +207,7 @@ def by_length(bench: Bench) -> Finding:
                 1.67,
                 atlas[12],
                 time[12],
+                "µs",
                 HASHING,
             ),
         ],
@@ -234,21 +237,21 @@ def per_byte(bench: Bench) -> Finding:
             f"On {m} paths of {n} hops, the {nodes[node]} is {claimed} times as fast as Atlas's "
             "quoted time."
         )
-        return speedup(text, claimed, atlas[m, n][node], time[m, n, node], HASHING)
+        return speedup(text, claimed, atlas[m, n][node], time[m, n, node], "ns a byte", HASHING)
 
+    rows: list[Row] = [
+        {"scheme": name, "node": nodes[node], "topology": f"{m} paths of {n} hops", **values}
+        for (m, n, node), value in time.items()
+        for name, values in (
+            (OURS, {"ns a byte": value, "paper's ns": ours[node]}),
+            (ATLAS, {"ns a byte": atlas[m, n].get(node)}),
+        )
+        if values["ns a byte"] is not None
+    ]
     return Finding(
         f"PAYLOAD always, and groups of 300. As in the paper, the payload is what the header "
         f"leaves of {MTU:,} bytes: {payload:,}.",
-        [
-            {
-                "node": nodes[node],
-                "topology": f"{m} paths of {n} hops",
-                "ns a byte": value,
-                "paper's ns": ours[node],
-                f"Atlas, ns{NOT_MEASURED}": atlas[m, n].get(node),
-            }
-            for (m, n, node), value in time.items()
-        ],
+        rows,
         [
             "SwiftParade takes 0.0083 µs a byte at the source, 0.0110 at a router and 0.0025 at "
             "the destination, on any topology. The table has those of Atlas that the text gives."
@@ -259,7 +262,7 @@ def per_byte(bench: Bench) -> Finding:
             against_atlas("d", 8, 10, 8.28),
             against_atlas("d", 12, 6, 2.92),
         ],
-        [Plot("topology", "ns a byte", "node", ranking=True)],
+        [Plot("topology", "ns a byte", "scheme", "node", log=True, ranking=True)],
     )
 
 

@@ -220,7 +220,8 @@ def goodput_ratio(bench: Bench) -> Finding:
     ]
     longest = percent[_name(16), 16]
     return Finding(
-        f"1,000-byte payloads, over those, the measured header and {TCP_IP} bytes for TCP and IP.",
+        f"1,000-byte payloads, over those, the measured header and {TCP_IP} bytes for TCP and IP. "
+        "EPIC's header is longer here than in the paper: see Table V.",
         [{"scheme": name, "hops": n, "goodput ratio, %": v} for (name, n), v in percent.items()],
         ["Without validation, 95.06%.", "Symphony with m = 16 has 91.72% at 16 hops."],
         [
@@ -241,7 +242,8 @@ def construction(bench: Bench) -> Finding:
     time = {case: cost.source for case, cost in _costs(bench, (1000,)).items()}
     saved = {m: 100 * mean(1 - time[_name(m), n] / time[EPIC, n] for n in HOPS) for m in GROUPS}
     return Finding(
-        "1,000-byte payloads, which a source always hashes.",
+        "1,000-byte payloads, which a source always hashes. It also copies a packet whose header "
+        "does not fit in the headroom, which shows as a step where the header outgrows that.",
         [{"scheme": name, "hops": n, "ns a packet": ns} for (name, n), ns in time.items()],
         [
             "With m = 4: 0.85 µs at 2 hops, and 3.53 µs at 12.",
@@ -293,6 +295,7 @@ def processing(bench: Bench) -> Finding:
                     claimed,
                     time[EPIC, 16],
                     time[_name(m), 16],
+                    "ns",
                     TUNED_EPIC,
                 )
                 for m, claimed in ((2, 3.78), (16, 18.40))
@@ -302,6 +305,7 @@ def processing(bench: Bench) -> Finding:
                 4.87,
                 time[_name(2), 16],
                 time[_name(16), 16],
+                "ns",
                 "A group shares only its MACs, which are cheap on AES instructions. Parsing and "
                 "gathering a packet cost the same in a group of any size.",
             ),
@@ -338,6 +342,7 @@ def _rates(bench: Bench, goodput: bool, claimed: tuple[float, float], stated: li
                 factor,
                 rate[_name(m), n, size],
                 rate[EPIC, n, size],
+                "Gbit/s",
                 HASHING,
             )
             for factor, (m, n, size) in extremes
@@ -423,8 +428,9 @@ def cores(bench: Bench) -> Finding:
                 8.06 / 5.68,
                 rate[1000, 8, 2],
                 rate[1000, 8, 1],
-                "Threads that share a node take turns at its grid of groups, and any other work "
-                "on the machine takes from the second core.",
+                "Gbit/s",
+                "Each session has its own grid of groups, so the threads should not wait for each "
+                "other. Any other work on the machine takes from the second core.",
             )
         ],
         [Plot("cores", "Gbit/s", "scheme", "payload bytes")],
@@ -463,7 +469,7 @@ def low_loss(bench: Bench) -> Finding:
         UNDER_LOSS,
         rows,
         [
-            "A loss of 1% costs EPIC 0.01 Gbit/s, m = 2 0.07, and m = 8 0.38.",
+            "A loss of 1% costs EPIC 0.01 Gbit/s, and Symphony 0.07 (m = 2) or 0.38 (m = 8).",
             "A loss of 5% costs them 5.01%, 11.59% and 33.75%.",
         ],
         [
@@ -486,9 +492,11 @@ def high_loss(bench: Bench) -> Finding:
     def against_symphony(text: str, factor: float, m: int, loss: int) -> Claim:
         why = (
             "Reaggregation raises the share delivered from (1 - p)^m to 1 - p, by 1.8 times for "
-            "m = 2 at 45%, and its source has more to do for each packet."
+            "m = 2 at 45%. The paper's Symphony loses more there than its own Equation 8 gives."
         )
-        return speedup(text, factor, rate[_name(m, "-PR"), loss], rate[_name(m), loss], why)
+        return speedup(
+            text, factor, rate[_name(m, "-PR"), loss], rate[_name(m), loss], "Gbit/s", why
+        )
 
     return Finding(
         f"{UNDER_LOSS} That leaves out a router's time to reaggregate, in Symphony-PR's favour.",

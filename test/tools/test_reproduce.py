@@ -1,0 +1,150 @@
+"""pathval reproduce. No test depends on how long anything takes."""
+
+import base64
+import csv
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from command import call, complaint, every_click, every_engine, output, result
+from pathval.engines import find_engines
+from pathval.reproduce import drkey, files, line, multipath, rejection, runner, threads
+from pathval.reproduce.findings import Claim, Finding, speedup, steady
+from pathval.reproduce.line import Line
+from pathval.reproduce.meter import MeasurementError
+
+MINICLICK = find_engines()["miniclick"]
+CHEAP = ("symphony-table-5", "mask-table-2", "mask-table-4", "swiftparade-queue")
+
+
+def reproduce(folder, *names, engine="miniclick"):
+    only = ["--only", *names] if names else []
+    answer = result("reproduce", "--quick", "--engine", engine, "--out", folder, *only)
+    return {experiment["name"]: experiment for experiment in answer["experiments"]}
+
+
+@pytest.fixture(scope="module")
+def cheap(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reproduce") / "new folder"
+    return folder, reproduce(folder, *CHEAP)
+
+
+def test_sizes_are_those_of_the_wire_format(cheap):
+    folder, _ = cheap
+    with (folder / "symphony-table-5.csv").open(encoding="utf-8") as file:
+        rows = {(row["scheme"], row["hops"]): row for row in csv.DictReader(file)}
+    assert (rows["OPT", "8"]["bytes"], rows["OPT", "8"]["paper's bytes"]) == ("192", "180")
+    assert float(rows["Symphony, m = 16", "8"]["bytes"]) == (48 + 15 * 40) / 16
+
+
+def test_verdicts_follow_the_measured_packets(cheap):
+    _, experiments = cheap
+    sizes = {(r["scheme"], r["hops"]): r.get("bytes") for r in experiments["mask-table-2"]["rows"]}
+    assert (sizes["MASK", 10], sizes["MASK over SRv6", 10]) == (80, 40)
+    assert sizes["PPV (not measured)", 10] is None
+    keeps, leads = experiments["mask-table-4"]["claims"]
+    assert (keeps["holds"], keeps["found"], leads["holds"]) == (False, "96.15%", True)
+    assert "prefix" in keeps["why"] and leads["why"] is None
+
+
+def test_what_needs_click_is_listed_as_not_run(cheap):
+    folder, experiments = cheap
+    assert "needs Click" in experiments["swiftparade-queue"]["not_run"]
+    assert "swiftparade-queue on miniclick, not run" in (folder / "report.html").read_text()
+    assert not (folder / "swiftparade-queue.csv").exists()
+
+
+def test_the_report_needs_no_other_file(cheap):
+    page = (cheap[0] / "report.html").read_text()
+    links = re.findall(r'(?:src|href)="([^"]*)"', page)
+    (plot,) = (link for link in links if not link.startswith("#"))
+    svg = base64.b64decode(plot.removeprefix("data:image/svg+xml;base64,"))
+    assert "PPV (not measured)" in ElementTree.fromstring(svg).itertext()
+
+
+def test_text_stays_text(tmp_path):
+    text = "<b>x</b> & y"
+    finding = Finding(text, [{text: text}], [text], [Claim(text, False, text, text)])
+    outcome = runner.Outcome(*runner.choose(["mask-table-2"])[0], [text], finding)
+    page = files.write_report(tmp_path, [outcome], {text: text}, [text]).read_text()
+    assert "<b>x" not in page and "&lt;b&gt;x&lt;/b&gt; &amp; y" in page
+
+
+def test_claims_can_go_either_way():
+    assert [speedup("", 18.4, epic, 10, "ns").holds for epic in (183, 185)] == [False, True]
+    assert [steady("", [100, most], "ns").holds for most in (120, 130)] == [True, False]
+
+
+@every_engine
+def test_every_stage_is_timed_on_the_packets_asked_for(engine):
+    mixed = Line("symphony", 3, (480, 1400, 1400), group=4)
+    cost = line.time_nodes(find_engines()[engine], mixed, 3)
+    assert {"s", "r1", "r2", "d", "forwarding", "sha256"} <= cost.times.keys()
+    assert cost.payload == pytest.approx((480 + 2 * 1400) / 3)
+
+
+def test_a_time_is_refused_if_packets_did_not_come_back():
+    ragged = Line("symphony", 2, group=16, together=24)
+    with pytest.raises(MeasurementError, match="came back from s: 16, where there should be 24"):
+        line.time_nodes(MINICLICK, ragged, 1)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "node"), [("opt", "r4"), ("mask", "d"), ("opt-retroactive", None)]
+)
+def test_a_bad_proof_is_timed_where_it_is_rejected(scheme, node):
+    trial = rejection.find_rejection(MINICLICK, Line(scheme, 8, (64,)), rejection.BAD_PROOF)
+    assert (trial and trial.node) == node
+    if trial:
+        good = rejection.try_node(MINICLICK, replace(trial, packets=rejection.GOOD))
+        assert (good.accepted_all, good.reason) == (True, None)
+
+
+@every_click
+def test_threads_deliver_every_packet(engine):
+    assert threads.packet_rate(find_engines()[engine], Line("symphony", 2), 2, 2, 512) > 0
+
+
+@every_click
+def test_a_burst_that_fits_the_queue_loses_nothing(engine, monkeypatch):
+    monkeypatch.setattr(multipath, "BURST", multipath.QUEUE // 2)
+    assert (
+        multipath.meet_queue(find_engines()[engine], multipath.Fan(2, 4, 10), 10_000)["lost"] == 0
+    )
+
+
+def test_a_failed_experiment_fails_the_command_but_not_the_others(tmp_path, monkeypatch):
+    def fail(*_):
+        raise MeasurementError("no set-up")
+
+    monkeypatch.setattr(drkey, "time_set_up", fail)
+    only = ["--only", "opt-table-3", "swiftparade-table-3"]
+    status, out, err = call("reproduce", "--engine=miniclick", "--out", tmp_path, *only)
+    assert (status, err.splitlines()[-1]) == (1, "pathval: opt-table-3 failed: no set-up")
+    assert "swiftparade-table-3    0 of 1 hold" in out
+    assert "failed: no set-up" in (tmp_path / "report.html").read_text()
+
+
+def test_wrong_arguments(tmp_path):
+    assert "did you mean 'symphony'" in complaint("reproduce", "--out", tmp_path, "--only=simphony")
+    (tmp_path / "file").touch()
+    assert "File exists" in complaint("reproduce", "--out", tmp_path / "file", "--only=mask")
+
+
+def test_speed_prints_its_table(tmp_path):
+    only = "--only=speed-routers"
+    out = output("reproduce", "--quick", "--engine=miniclick", "--out", tmp_path, only)
+    assert re.search(r"miniclick +symphony +always .* SHA-256", out)
+
+
+@pytest.mark.slow
+@every_engine
+def test_a_whole_quick_run(tmp_path, engine):
+    experiments = reproduce(tmp_path, engine=engine)
+    not_run = {name for name, experiment in experiments.items() if experiment["not_run"]}
+    threaded = {"symphony-figure-10", "swiftparade-queue", "speed-threads"}
+    assert not_run == (threaded if engine == "miniclick" else set())
+    assert {file.stem for file in tmp_path.glob("*.csv")} == experiments.keys() - not_run
+    assert "symphony-pr" in ElementTree.parse(tmp_path / "router-time.svg").getroot().itertext()
