@@ -1,5 +1,6 @@
 """Atomos's proof sizes and evaluation, sections IV-F and VII."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import product
@@ -62,7 +63,7 @@ def _size_row(bench: Bench, bits: int) -> dict[str, float]:
         "BITS": bits,
         "security level": LEVELS[bits],
         "header bytes": bench.added(_atomos(bits)),
-        "paper's proof, bytes": PROOF_BITS[bits] / 8,
+        "paper's proof, bytes": math.ceil(PROOF_BITS[bits] / 8),
     }
 
 

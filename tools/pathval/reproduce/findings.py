@@ -38,7 +38,7 @@ class Plot:
     log: bool = False
     log_x: bool = False
     ranking: bool = False  # `x` holds names, which go down the side
-    reference: str | None = None  # of a ranking: a column whose median is drawn as a line
+    reference: str | None = None  # of a ranking: a column whose median is a line, to read values by
     label: str | None = None  # for `y`, if not its name
     file: str | None = None  # it is also written to a file of this name
 

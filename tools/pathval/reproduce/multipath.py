@@ -10,6 +10,7 @@ from pathval.reproduce.meter import PATIENT, Meter
 SCHEME = "swiftparade-paper"
 BURST = 150  # packets on each path, as in the paper's section 6.4
 QUEUE = 140
+GROUPS_TIMED = 7
 WHOLE_GROUPS = "TIMEOUT 10s"
 
 
@@ -48,7 +49,7 @@ class Fan:
 
 def time_nodes(engine: Engine, fan: Fan) -> dict[str, float]:
     """Nanoseconds a packet at s, r and d. The last two get the packets of all routes, mixed."""
-    count = fan.group * max(3, -(-BURST * fan.paths // fan.group))
+    count = fan.group * GROUPS_TIMED
     before = Meter("before", {"s": "PathSource(s)"}, fan.group)
     last = {"r": fan.line.router("r"), "d": f"PathDestination(d, {PATIENT})"}
     after = Meter("after", last, fan.group)

@@ -99,7 +99,8 @@ def forwarding(bench: Bench) -> Finding:
     large = [rate["opt", hops, size] for hops, size in settings if size > min(PAYLOADS)]
     icing = (
         "The paper puts ICING's loss down to looking up keys in a table of 9,841. Here a router "
-        "has only its path's keys, and both schemes spend most of their time hashing the payload."
+        "has only its path's keys, and looks them up once for a burst. With large payloads, both "
+        "schemes spend most of their time hashing."
     )
     return Finding(
         "PAYLOAD always. The rates are modelled, since no link is involved: the measured packet "

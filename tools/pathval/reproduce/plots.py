@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from pathval.reproduce.findings import NOT_MEASURED, Cell, Plot, Row, shown
 
@@ -113,9 +113,9 @@ def _rank(frame: Axes, plot: Plot, rows: Sequence[Row], everything: Sequence[Row
         values, places = _numbers(own, plot.y), [names.index(row[plot.x]) for row in own]
         label = _named(plot.series, series)
         frame.plot(values, places, MARKERS[i], color=COLOURS[i], markersize=5, label=label)
-        for value, place in zip(values, places, strict=True) if plot.log else ():
+        for value, place in zip(values, places, strict=True) if plot.reference else ():
             frame.annotate(
-                f"{value:,.{int(value < 20)}f}",
+                f"{value:,.0f}",
                 (value, place),
                 (6, 0),
                 textcoords="offset points",
@@ -144,7 +144,7 @@ def _label_powers(axis: Axis, multiples: Sequence[int]) -> None:
 
     axis.set_major_locator(LogLocator(subs=multiples, numticks=20))
     axis.set_major_formatter(FuncFormatter(short))
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_minor_locator(NullLocator())
 
 
 def _align(frames: Sequence[Axes], plot: Plot) -> None:
@@ -156,7 +156,7 @@ def _align(frames: Sequence[Axes], plot: Plot) -> None:
     for frame in frames:
         if plot.ranking:
             frame.set_xlim(
-                low, high * ((high / low) ** 0.2 if plot.log else 1)
+                low, high * ((high / low) ** 0.2 if plot.reference else 1)
             )  # room for the last value
         else:
             frame.set_ylim(low, high)

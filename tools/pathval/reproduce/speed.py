@@ -135,7 +135,7 @@ def rejecting(bench: Bench) -> Finding:
     ratios: dict[str, dict[str, float]] = {BAD_PROOF: {}, STRANGER: {}}
     for (scheme, packets), bad in cases.items():
         if bad is None:
-            rows.append({"scheme": scheme, "packet": packets, "node": "none at once"})
+            rows.append({"scheme": scheme, "packet": packets, "node": "neither"})
             continue
         good = pairs[bad]
         as_planned = [r.accepted_all for r in runs[good]] + [bool(r.reason) for r in runs[bad]]
@@ -156,7 +156,8 @@ def rejecting(bench: Bench) -> Finding:
     return Finding(
         f"{HOPS} hops, {SHORT_PAYLOAD}-byte payloads, and PAYLOAD never where the scheme has it. "
         "The node is the fourth router if that rejects at least 98% of them, and else the "
-        "destination. Rejected packets come back to the meter too, so neither side frees any.",
+        "destination. Rejected packets come back to the meter too, so neither side frees any. "
+        "opt-retroactive finds a bad proof only in an audit.",
         rows,
         claims=[
             _for_all(f"Rejecting {what} costs no more than accepting.", ratios[packets], most=1)
@@ -168,7 +169,7 @@ def rejecting(bench: Bench) -> Finding:
 def _for_all(
     text: str, ratios: dict[str, float], least: float = 0, most: float = float("inf")
 ) -> Claim:
-    misses = [f"{name} {ratio:.2f}" for name, ratio in ratios.items() if not least <= ratio <= most]
+    misses = [f"{name} {ratio:.3f}" for name, ratio in ratios.items() if not least <= ratio <= most]
     found = f"the ratios are {span(list(ratios.values()))}"
     return Claim(
         text, not misses, f"{found}; missed by {', '.join(misses)}" if misses else found, MISSED
