@@ -41,6 +41,10 @@ class RoleElement : public ListElement {
     virtual bool forgive(pv::Datagram&) const {
         return false;
     }
+    /// Whether a rejected packet needs neither forgive() nor a line of its own in the log.
+    virtual bool rejects_plainly() const {
+        return !_verbose;
+    }
     void log_rejection(pv::Verdict reason) {
         if (_verbose || !_logged.load())
             log(reason);

@@ -16,6 +16,7 @@ class SchemeElement : public RoleElement {
     int initialize(ErrorHandler* errh) override;
     Element* hotswap_element() const override;
     bool forgive(pv::Datagram& packet) const override;
+    bool rejects_plainly() const override { return _enforces && !_verbose; }
     int neighbours() const override { return pv::larger(ninputs(), int(_options.from.size())); }
 
     /// The family of schemes that a named element is fixed to, or null.

@@ -37,7 +37,10 @@ void annotate_destination(Packet* packet, const pv::Datagram& datagram) {
 
 } // namespace
 
-Worker::Worker(RoleElement& element) : _element(element), _writes(element.writes_packets()) {
+Worker::Worker(RoleElement& element)
+    : _element(element), _writes(element.writes_packets()),
+      _rejects_in_runs(element.rejects_plainly()),
+      _reject_output(element.reject_output() < element.noutputs() ? element.reject_output() : -1) {
     pv::u64 seed = 0;
     pv::random_bytes(&seed, sizeof seed);
     random = pv::Random(seed);
@@ -74,11 +77,31 @@ Packet* Worker::resized(const pv::Datagram& datagram) {
     return packet;
 }
 
+// Settles the packets from `first` on that came by its input and have its verdict, and returns the next.
+const pv::Datagram* Worker::reject_run(const pv::Datagram* first, const pv::Datagram* end) {
+    Departures run{};
+    const pv::Datagram* next = first;
+    do
+        run.append(packet_of(*next++));
+    while (next != end && next->verdict == first->verdict && next->input == first->input &&
+           !next->control);
+    counters.data[unsigned(first->verdict)] += run.count;
+    drops_by_input[first->input] += run.count;
+    _element.log_rejection(first->verdict);
+    if (_reject_output < 0) {
+        run.for_each([](Packet* packet) { packet->kill(); });
+    } else {
+        uses_other_outputs = true;
+        output(_reject_output).append(run);
+    }
+    return next;
+}
+
 // The same as settle() for each, with the list and the counts in registers.
 void Worker::settle_all(pv::Burst packets) {
     for (const pv::Datagram *next = packets.begin(), *const end = packets.end(); next != end;) {
         if (!is_plain(*next)) {
-            settle(*next++);
+            next = is_plainly_rejected(*next) ? reject_run(next, end) : (settle(*next), next + 1);
             continue;
         }
         Departures run{};
@@ -110,8 +133,8 @@ void Worker::settle_otherwise(pv::Datagram datagram) {
     _element.log_rejection(datagram.verdict);
     if (!datagram.control && _element.forgive(datagram))
         append(pv::accepted_output, reshaped(datagram));
-    else if (const int port = _element.reject_output(); port < _element.noutputs())
-        append(port, packet_of(datagram));
+    else if (_reject_output >= 0)
+        append(_reject_output, packet_of(datagram));
     else
         packet_of(datagram)->kill();
 }

@@ -65,6 +65,11 @@ class Worker final : public pv::Context {
         return datagram.ok() && !datagram.control && datagram.output == pv::accepted_output;
     }
 
+    bool is_plainly_rejected(const pv::Datagram& datagram) const {
+        return pv::is_rejection(datagram.verdict) && !datagram.control && _rejects_in_runs &&
+               !_unfinished;
+    }
+
     bool lend(Packet* packet, int input, pv::Datagram& datagram) {
         // An annotation that points outside the data is left over from before.
         const pv::usize offset = pv::usize(packet->network_header()) - pv::usize(packet->data());
@@ -100,6 +105,7 @@ class Worker final : public pv::Context {
         }
     }
     void settle_all(pv::Burst packets);
+    const pv::Datagram* reject_run(const pv::Datagram* first, const pv::Datagram* end);
     void settle_otherwise(pv::Datagram datagram);
     void append(int port, Packet* packet) {
         uses_other_outputs |= port != 0;
@@ -107,7 +113,8 @@ class Worker final : public pv::Context {
     }
 
     RoleElement& _element;
-    bool _writes;
+    bool _writes, _rejects_in_runs;
+    int _reject_output; // -1 if it is not connected
     pv::Array<Departures> _other_outputs;
     pv::Array<pv::Datagram>* _unfinished = nullptr; // during take_over()
     pv::Datagram _burst[pv::max_burst];

@@ -87,7 +87,10 @@ bool parse_key(Chars words, NodeKeys& keys, Text& why) {
     u32 epoch = 0;
     NodeId node = nobody;
     SessionId session{};
-    if (!epoch_word.to_number(epoch) || kind.size() > KeyName::longest_kind ||
+    bool is_word = kind.size() <= KeyName::longest_kind;
+    for (const char c : kind)
+        is_word &= lower_case(c) >= 'a' && lower_case(c) <= 'z';
+    if (!epoch_word.to_number(epoch) || !is_word ||
         !(session_word == "-" || session_word.to_bytes(session.bytes, sizeof session)) ||
         !(node_word == "-" || node_word.to_number(node)) || digits.size() < 2 ||
         digits.size() > 2 * NodeKeys::longest_key)

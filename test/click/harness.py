@@ -61,6 +61,13 @@ def traffic(count, length=100, burst=32, to="10.0.9.1", options=""):
     )
 
 
+def endless_traffic(scheme):
+    """Paced for the public-key schemes, since Click runs its timers only between many bursts."""
+    if family(scheme) in ("atomos", "swiftparade"):
+        return "RatedSource(RATE 200) -> UDPIPEncap(10.0.0.1, 1234, 10.0.9.1, 1234)"
+    return traffic(-1)
+
+
 def run(engine, graph, elements="", **options):
     return counters.run(engine, graph, elements.split(), **options)
 

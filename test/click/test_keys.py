@@ -9,6 +9,7 @@ from harness import (
     PATH,
     assorted_packets,
     dump,
+    endless_traffic,
     keygen,
     pipe,
     read_capture,
@@ -72,7 +73,8 @@ def test_reloads_lose_nothing_while_another_thread_sends(engine, scheme, tmp_pat
     make_epochs(tmp_path, scheme, 2)
     threads = engine.name != "miniclick"
     graph = f"""{"".join(f"{node}_keys :: PathInfo(FILE 1/{node}.keys);" for node in NODES)}
-        src :: {traffic(-1)} -> s :: {NODES["s"]} -> r :: {NODES["r"]} -> d :: {NODES["d"]}
+        src :: {endless_traffic(scheme)} -> s :: {NODES["s"]} -> r :: {NODES["r"]}
+        -> d :: {NODES["d"]}
         -> Discard;
         {"StaticThreadSched(src 1);" if threads else ""}"""
     # One new epoch only: on a busy machine the sending thread may stall between any two elements.
@@ -94,9 +96,14 @@ def test_reloads_lose_nothing_while_another_thread_sends(engine, scheme, tmp_pat
 
 
 def test_keys_in_memory_rotate(engine, scheme):
-    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s r d); src :: {traffic(-1)}
+    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s r d); src :: {endless_traffic(scheme)}
         -> s :: {NODES["s"]} -> r :: {NODES["r"]} -> d :: {NODES["d"]} -> Discard;"""
-    steps = [*["wait 2ms, write net.rotate"] * 10, "write src.active false", "write net.flush"]
+    steps = [
+        "wait 20ms",
+        *["wait 2ms, write net.rotate"] * 10,
+        "write src.active false",
+        "write net.flush",
+    ]
     readings = run(engine, graph, "s r d", steps=steps, handlers=["net.epoch"])
     assert (readings["net.epoch"], readings.rejections()) == (11, {})
     assert readings["d.count"] == readings["s.count"] > 0

@@ -53,8 +53,11 @@ class Receivers : public Target {
         const std::vector<Outcome> delivered = tried.line.send(packets, tried.node, "d");
         for (const Outcome& outcome : delivered) {
             bool known = false;
-            for (u32 i = 0; i < _samples.size(); ++i)
-                known |= is_genuine(*outcome.from, i, tried);
+            for (const Case& other : _cases) // lines that differ in GROUP have the same keys
+                for (u32 i = 0; i < _samples.size() && &other.line.scheme == &tried.line.scheme &&
+                                other.node == tried.node;
+                     ++i)
+                    known |= is_genuine(*outcome.from, i, other);
             require(known, std::string(tried.line.scheme.name) +
                                " delivers no packet with an authenticated byte changed");
         }
