@@ -150,9 +150,9 @@ class Source : public Role {
             chain.recompute(1);
             return chain.inputs[0].chain == confirmation.pvf;
         };
-        packet.verdict = (_layout.has_opvs() ? holds(work.chain) : holds(work.trace))
-                             ? Verdict::absorbed
-                             : Verdict::bad_proof;
+        if (packet.require(_layout.has_opvs() ? holds(work.chain) : holds(work.trace),
+                           Verdict::bad_proof))
+            packet.verdict = Verdict::absorbed;
     }
 
     Layout _layout;

@@ -47,7 +47,7 @@ void Batch::check_payloads(Hash algorithm, PayloadSampler& sampler) {
             same_secret(&data_hash(lane), &chain.inputs[lane].data_hash, sizeof(Digest));
         sampler.record(group.members[0], intact);
         for (Datagram& member : intact ? Burst() : group.members)
-            member.reject(wrong_digest(member));
+            member.require(intact, wrong_digest(member));
     }
 }
 

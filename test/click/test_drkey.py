@@ -17,7 +17,7 @@ from harness import (
     write_capture,
 )
 from pathval.counters import EngineError
-from reference import drkey, keys, opt
+from reference import drkey, drkey_messages, keys, opt
 from reference.crypto import aes
 
 FIGURES = ["opt", "opt-extended"]
@@ -248,6 +248,16 @@ def test_a_router_refuses_the_expired_the_wrongly_signed_and_a_flood(
     )
     _, rejected = at_the_router(engine, tmp_path, [good] * 50, f"{RELAXED}, RATE 2")
     assert rejected["too many requests"] >= 45
+
+
+@pytest.mark.parametrize("scheme", ["opt"])
+def test_a_certified_source_cannot_ask_for_the_key_of_another_session(
+    engine, nodes, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(drkey_messages, "session_id", lambda *_: bytes(16))
+    (request,) = reference_source(nodes[0]).start(now_ms())
+    assert request[28:44] == bytes(16)
+    assert at_the_router(engine, tmp_path, [request]) == ([], {"bad proof": 1})
 
 
 def test_an_audit_covers_two_epochs_and_says_what_it_came_too_late_for(engine):

@@ -1,7 +1,7 @@
 """Gives each check in lib/ a switch.
 
-A check is a term of the condition in `require(...)` or `expect(...)`, or the condition of an `if`
-that rejects. The rewritten code asks `mutant_check()` what to make of one that fails.
+A check is a term of the condition in `require(...)` or `expect(...)`, or of an `if` that rejects,
+or the test of a batch of signatures. The rewritten code asks `mutant_check()` what to make of one that fails.
 """
 
 import re
@@ -73,8 +73,13 @@ def find(text):
             yield from ((span, True) for span in terms(text, start, end, "&&"))
     for branch in re.finditer(r"\bif \(", text):
         ((start, end),) = split(text, branch.end(), "\0")
-        if re.match(r"\)\s*return packet\.reject\(", text[end:]):
+        if re.match(r"\)\s*return (packet\.reject\(|Verdict::(replay|too_late))", text[end:]):
             yield from ((span, False) for span in terms(text, start, end, "||"))
+    for branch in re.finditer(r"\bif \(__builtin_expect\(", text):
+        (start, end), (_, close) = split(text, branch.end(), ",")
+        if re.match(r"\)\)\s*return (admit_any|reject_unreadable)", text[close:]):
+            yield from ((span, False) for span in terms(text, start, end, "||"))
+    yield from ((batch.span(), True) for batch in re.finditer(r"hold\(0, count\)", text))
 
 
 def rewrite(file, text, checks):
