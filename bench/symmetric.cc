@@ -34,6 +34,10 @@ void step(benchmark::State& state, const std::string& scheme, Duty duty, Loop& l
     loop.measure(state, max_burst, refill, [&](Burst burst) { destination->process(burst, loop); });
 }
 
+std::string title(const std::string& scheme, const std::string& duty) {
+    return "8 hops, 1000 bytes: " + scheme + " " + duty;
+}
+
 } // namespace
 
 void add_symmetric() {
@@ -44,13 +48,13 @@ void add_symmetric() {
              {"opt", "opt-extended", "opt-origin", "opt-pathtrace", "opt-retroactive", "symphony",
               "symphony-pr", "mask", "epic", "icing"})
             add(
-                "8 hops, 1000 bytes: " + scheme + " " + name,
+                title(scheme, name),
                 [scheme, duty = duty](auto& state) {
                     Loop loop;
                     step(state, scheme, duty, loop);
                     state.counters["allocations in the last 512"] = double(loop.allocated);
                 },
-                "8 hops, 1000 bytes: opt " + name)
+                title("opt", name))
                 ->MinTime(0.002);
 }
 

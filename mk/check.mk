@@ -49,10 +49,10 @@ lint: $(patsubst %.cc,$(B)/obj/%.tidy,$(call sources,$(CODE_FOLDERS))) $(B)/venv
 	$(IN_SOURCES) $(PYTHON) -m mypy
 	cd $(srcdir) && shellcheck $(SHELL_FILES)
 
-# The object file is newer whenever the source or one of its headers has changed.
-$(B)/obj/%.tidy: $(B)/obj/%.o $(srcdir)/.clang-tidy
-	$(call say,TIDY) clang-tidy --quiet $(srcdir)/$*.cc -- $(STANDARD) -I$(srcdir) $(CPPFLAGS) \
-	    $(MINICLICK_INCLUDES) $(VAES_FLAGS) $(SHANI_FLAGS) > $@.log 2>&1 || { cat $@.log; false; }
+TIDY_FLAGS = $(STANDARD) -I$(srcdir) $(CPPFLAGS) $(MINICLICK_INCLUDES) $(VAES_FLAGS) $(SHANI_FLAGS)
+$(B)/obj/%.tidy: $(srcdir)/%.cc $(srcdir)/.clang-tidy
+	@mkdir -p $(@D) && $(CXX) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
+	$(call say,TIDY) clang-tidy --quiet $< -- $(TIDY_FLAGS) > $@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
 format: $(B)/venv/ready

@@ -1,7 +1,8 @@
 """Gives each check in lib/ a switch.
 
 A check is a term of the condition in `require(...)` or `expect(...)`, or of an `if` that rejects,
-or the test of a batch of signatures. The rewritten code asks `mutant_check()` what to make of one that fails.
+or the test of a batch of signatures. The rewritten code asks `mutant_check()` what to make of one
+that fails.
 """
 
 import re
