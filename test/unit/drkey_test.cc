@@ -88,7 +88,7 @@ TEST(DrKey, Figure2) {
     EXPECT_EQ(verdict_of(nodes, *nodes.router, changed(request, destination_signature, 1)),
               V::bad_proof);
     const Own<Role> restarted = nodes.role(Duty::destination, "d");
-    EXPECT_EQ(verdict_of(nodes, *restarted, nodes.step(*nodes.router, {request}).at(0)),
+    EXPECT_EQ(verdict_of(nodes, *restarted, nodes.step(*nodes.router, {request}).at(1)),
               V::unknown_session);
 }
 
