@@ -20,6 +20,18 @@ struct Departures {
         append({packet, packet, 1});
     }
 
+    /// Removes all. It copies word by word, since a wider load would wait for the stores before it.
+    Departures all() {
+        Departures taken{};
+        if ((taken.count = count)) {
+            taken.head = head;
+            count = 0;
+            __asm__("" : : : "memory");
+            taken.tail = tail;
+        }
+        return taken;
+    }
+
     /// Removes the first `some`, which is from 1 to `count`.
     Departures take(unsigned some) {
         if (some == count)

@@ -76,15 +76,17 @@ inline void RoleElement::drive(bool alone, const Step& step) {
 inline void RoleElement::depart(Worker& worker, bool alone) {
     if (__builtin_expect(worker.uses_other_outputs || worker.learnt_keys, false))
         return depart_in_full(worker, alone);
-    const Departures accepted = worker.accepted;
+    const Departures accepted = worker.accepted.all(), rejected = worker.rejected.all();
     const bool holds_more = worker.holds_more;
-    worker.accepted.count = 0, worker.holds_more = false;
+    worker.holds_more = false;
     alone ? _pause.release() : worker.pass.release();
     pv::Processor::release();
     if (holds_more)
         start_ticking();
     if (accepted.count)
         emit(0, accepted);
+    if (rejected.count)
+        emit(worker.reject_output, rejected);
 }
 
 void RoleElement::depart_in_full(Worker& worker, bool alone) {

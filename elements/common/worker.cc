@@ -38,9 +38,9 @@ void annotate_destination(Packet* packet, const pv::Datagram& datagram) {
 } // namespace
 
 Worker::Worker(RoleElement& element)
-    : _element(element), _writes(element.writes_packets()),
-      _rejects_in_runs(element.rejects_plainly()),
-      _reject_output(element.reject_output() < element.noutputs() ? element.reject_output() : -1) {
+    : reject_output(element.reject_output() < element.noutputs() ? element.reject_output() : -1),
+      _element(element), _writes(element.writes_packets()),
+      _rejects_in_runs(element.rejects_plainly()) {
     pv::u64 seed = 0;
     pv::random_bytes(&seed, sizeof seed);
     random = pv::Random(seed);
@@ -88,12 +88,10 @@ const pv::Datagram* Worker::reject_run(const pv::Datagram* first, const pv::Data
     counters.data[unsigned(first->verdict)] += run.count;
     drops_by_input[first->input] += run.count;
     _element.log_rejection(first->verdict);
-    if (_reject_output < 0) {
+    if (reject_output < 0)
         run.for_each([](Packet* packet) { packet->kill(); });
-    } else {
-        uses_other_outputs = true;
-        output(_reject_output).append(run);
-    }
+    else
+        rejected.append(run);
     return next;
 }
 
@@ -133,8 +131,8 @@ void Worker::settle_otherwise(pv::Datagram datagram) {
     _element.log_rejection(datagram.verdict);
     if (!datagram.control && _element.forgive(datagram))
         append(pv::accepted_output, reshaped(datagram));
-    else if (_reject_output >= 0)
-        append(_reject_output, packet_of(datagram));
+    else if (reject_output >= 0)
+        append(reject_output, packet_of(datagram));
     else
         packet_of(datagram)->kill();
 }

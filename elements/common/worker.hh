@@ -38,8 +38,11 @@ class Worker final : public pv::Context {
     void send(pv::Datagram& packet) override;
 
     /// What is ready to leave.
-    Departures& output(int port) { return port == 0 ? accepted : _other_outputs[port - 1]; }
-    Departures accepted{};
+    Departures& output(int port) {
+        return port == 0 ? accepted : port == reject_output ? rejected : _other_outputs[port - 1];
+    }
+    Departures accepted{}, rejected{};
+    const int reject_output; // -1 if it is not connected
     bool uses_other_outputs = false, holds_more = false;
 
     Counters counters{};
@@ -100,6 +103,8 @@ class Worker final : public pv::Context {
             accepted.append(reshaped(datagram));
         } else if (datagram.verdict == pv::Verdict::held) {
             ++held, holds_more = true;
+        } else if (is_plainly_rejected(datagram)) {
+            reject_run(&datagram, &datagram + 1);
         } else {
             settle_otherwise(datagram);
         }
@@ -114,7 +119,6 @@ class Worker final : public pv::Context {
 
     RoleElement& _element;
     bool _writes, _rejects_in_runs;
-    int _reject_output; // -1 if it is not connected
     pv::Array<Departures> _other_outputs;
     pv::Array<pv::Datagram>* _unfinished = nullptr; // during take_over()
     pv::Datagram _burst[pv::max_burst];

@@ -77,7 +77,7 @@ void derive_and_cmac(const AesKey* const* secrets, const Block* names, Messages 
     if (n == 1)
         kernel(One{}, 0);
     else if (in_pairs(secrets, n))
-        cover<Lanes<Ymm, 8>, Lanes<Ymm, 4>, Lanes<Ymm, 1>, One>(n, kernel);
+        cover<Lanes<Ymm, 4>, Lanes<Ymm, 1>, One>(n, kernel); // eight would spill their schedules
     else
         cover<One>(n, kernel);
 }
