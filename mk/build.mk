@@ -7,6 +7,9 @@ kernel_sources = $(filter-out %_user.cc,$(call all_sources,$(1)))
 objects = $(patsubst %.cc,$(B)/obj/%.o,$(1))
 say = $(if $(V),,@$(if $(QUIET),,echo '  $(1)' $(patsubst $(B)/%,%,$@);))
 
+# CXXFLAGS on make's command line would reach Click's package makefiles, and cost them -fPIC.
+CXXFLAGS := $(or $(SANITIZED),$(CXXFLAGS))
+
 STANDARD := -std=c++17 -Wall -Wextra
 COMPILE = $(CXX) $(STANDARD) -I$(srcdir) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP
 MINICLICK_INCLUDES := -I$(srcdir)/tools/miniclick/include

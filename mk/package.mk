@@ -12,7 +12,7 @@ include $(clickbuild_prefix)/share/click/config.mk
 MAKE_UPACKAGE := 1
 INCLUDES = -I$(root) -isystem $(clickbuild_includedir) -isystem $(clickbuild_srcdir)
 DEPCFLAGS := -MMD -MP
-PACKAGE_CXXFLAGS := -std=gnu++17 $(or $(ELEMENT_FLAGS),-O2) -Wall -fno-semantic-interposition -fvisibility-inlines-hidden
+PACKAGE_CXXFLAGS := -std=gnu++17 $(or $(SANITIZED),-O2) -Wall -fno-semantic-interposition -fvisibility-inlines-hidden
 PACKAGE_DEPS := $(library)
 PACKAGE_LIBS := $(library) $(library_needs)
 

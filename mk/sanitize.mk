@@ -32,13 +32,15 @@ check-fuzz-%: $(FUZZER)
 	@rm -rf $(B)/fuzz/short/$*
 	@$(call run_fuzzer,$*,$(B)/fuzz/short/$*,-seed=1 -runs=1500)
 
-# The tests with threads, on the real engines, with our code under ThreadSanitizer.
+# The tests with threads, on Click, with our code under ThreadSanitizer. FastClick calls
+# aligned_alloc() in a way that the sanitizer refuses, and it cannot see how Click stops its threads
+# for a hot swap.
 check-threads: $(B)/venv/ready
-	+@$(MAKE) --no-print-directory B=$(B)/tsan CXXFLAGS='-O1 -g -fsanitize=thread' \
-	    ELEMENT_FLAGS='-O1 -g -fsanitize=thread' all $(B)/tsan/bin/unit-tests
+	+@$(MAKE) --no-print-directory B=$(B)/tsan kernel_prefix= fastclick_prefix= \
+	    SANITIZED='-O1 -g1 -fsanitize=thread' all $(B)/tsan/bin/unit-tests
 	$(B)/tsan/bin/unit-tests --gtest_brief=1 --gtest_filter='*Thread*'
 	cd $(srcdir) && PATHVAL_BUILD=$(B)/tsan PATHVAL_PRELOAD=$$($(CXX) -print-file-name=libtsan.so) PYTHONPATH=tools \
-	    $(PYTHON) -m pytest -q test/click/test_threads.py $(PYTEST_FLAGS)
+	    $(PYTHON) -m pytest -q test/click/test_threads.py -k 'not hot_swap' $(PYTEST_FLAGS)
 
 # Switches off each check in lib/ in turn, and requires a test to fail.
 check-mutants: $(B)/venv/ready

@@ -26,7 +26,7 @@ def redundant():
 def copy_with_switches(copy):
     checks = []
     sources = {"lib/mutant.cc": DEFINITION}
-    for folder in ("lib", "elements", "tools/keygen", "tools/miniclick", "test/unit", "mk"):
+    for folder in ("lib", "elements", "tools/keygen", "tools/miniclick", "test/unit", "test/fuzz", "bench", "mk"):
         for file in sorted(path for path in (ROOT / folder).rglob("*") if path.is_file()):
             name, text = str(file.relative_to(ROOT)), file.read_text()
             sources[name] = rewrite(name, text, checks) if folder == "lib" else text
