@@ -44,6 +44,6 @@ check-threads: $(B)/venv/ready
 
 # Switches off each check in lib/ in turn, and requires a test to fail.
 check-mutants: $(B)/venv/ready
-	$(PYTHON) $(srcdir)/test/mutants/run.py $(B)/mutants $(MAKE)
+	$(PYTHON) $(srcdir)/test/mutants/run.py $(B)/mutants $(MAKE) '$(MUTANTS)'
 
 .PHONY: fuzz check-fuzz check-threads check-mutants

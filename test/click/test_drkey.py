@@ -260,6 +260,13 @@ def test_a_certified_source_cannot_ask_for_the_key_of_another_session(
     assert at_the_router(engine, tmp_path, [request]) == ([], {"bad proof": 1})
 
 
+@pytest.mark.parametrize("scheme", ["opt"])
+def test_a_router_encrypts_under_no_short_key(engine, nodes, tmp_path, monkeypatch):
+    monkeypatch.setattr(drkey_messages, "pk_of", lambda _: bytes(255) + b"\x0f")
+    (request,) = reference_source(nodes[0]).start(now_ms())
+    assert at_the_router(engine, tmp_path, [request]) == ([], {"bad proof": 1})
+
+
 def test_an_audit_covers_two_epochs_and_says_what_it_came_too_late_for(engine):
     graph = network("opt-retroactive", there="PathTamper(none)", destination="CAPACITY 35")
     graph += f"src :: {traffic(10)} -> s_keys;"

@@ -87,7 +87,7 @@ def rewrite(file, text, checks):
     """Returns the text with switches, and adds its checks to `checks`."""
     edits = []
     for (start, end), good in find(text):
-        words = " ".join(text[start:end].split())
+        words = " ".join(re.sub(r"//.*", "", text[start:end]).split())
         if words == "false":
             continue
         sign = "" if good else "!"

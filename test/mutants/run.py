@@ -1,10 +1,12 @@
 """Switches off each check in lib/ in turn, and requires a test to fail.
 
-Usage: run.py FOLDER MAKE. It builds a copy of the sources in FOLDER, runs the tests once on
+Usage: run.py FOLDER MAKE [PATTERN], where PATTERN picks checks by file and text.
+ It builds a copy of the sources in FOLDER, runs the tests once on
 miniclick to learn which of them make which check fail, and then runs those with that check off.
 """
 
 import os
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -17,16 +19,25 @@ ROOT = Path(__file__).parents[2]
 TESTS_TRIED = 40  # for each check
 
 
-def redundant():
-    """Checks whose loss changes no verdict, by name."""
-    lines = (Path(__file__).parent / "redundant.txt").read_text().splitlines()
+def excused():
+    """Checks that need no test, by name."""
+    lines = (Path(__file__).parent / "excused.txt").read_text().splitlines()
     return {line for line in lines if line and not line.startswith("#")}
 
 
 def copy_with_switches(copy):
     checks = []
     sources = {"lib/mutant.cc": DEFINITION}
-    for folder in ("lib", "elements", "tools/keygen", "tools/miniclick", "test/unit", "test/fuzz", "bench", "mk"):
+    for folder in (
+        "lib",
+        "elements",
+        "tools/keygen",
+        "tools/miniclick",
+        "test/unit",
+        "test/fuzz",
+        "bench",
+        "mk",
+    ):
         for file in sorted(path for path in (ROOT / folder).rglob("*") if path.is_file()):
             name, text = str(file.relative_to(ROOT)), file.read_text()
             sources[name] = rewrite(name, text, checks) if folder == "lib" else text
@@ -52,7 +63,7 @@ class Suite:
         return all(subprocess.run(command, **options).returncode == 0 for command in commands)
 
 
-def main(folder, make):
+def main(folder, make, pattern):
     checks = copy_with_switches(folder / "sources")
     suite = Suite(folder)
     settings = [f"srcdir={folder}/sources", f"B={suite.build}", "CXXFLAGS=-O1", "QUIET=1"]
@@ -75,17 +86,19 @@ def main(folder, make):
         return suite.passes(tests, MUTANT=str(number))
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        survived = list(pool.map(survives, range(len(checks))))
+        numbers = [n for n, check in enumerate(checks) if re.search(pattern, check.name)]
+        survived = list(pool.map(survives, numbers))
+    checks = [checks[number] for number in numbers]
     survivors = [check for check, alive in zip(checks, survived, strict=True) if alive]
-    unexcused = [check for check in survivors if check.name not in redundant()]
+    unexcused = [check for check in survivors if check.name not in excused()]
     for check in unexcused:
         print(f"no test needs line {check.line} of {check.name}")
     print(
         f"{len(checks)} checks: {len(checks) - len(survivors)} caught, "
-        f"{len(survivors) - len(unexcused)} redundant, {len(unexcused)} not caught"
+        f"{len(survivors) - len(unexcused)} excused, {len(unexcused)} not caught"
     )
     sys.exit(bool(unexcused))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2], "".join(sys.argv[3:]))

@@ -44,6 +44,9 @@ TEST(DrKey, Figure1) {
     };
     EXPECT_EQ(at_router(changed(request, epoch, 1)), V::stale);
     EXPECT_EQ(at_router(changed(request, hops, 62)), V::malformed);
+    Bytes pathless = changed(changed(request, hops, -2), 3, -12);
+    pathless.erase(pathless.begin() + hops + 1, pathless.begin() + last_id + 1);
+    EXPECT_EQ(at_router(pathless), V::malformed);
     EXPECT_EQ(at_router(changed(changed(request, hop, -1), first_id, 1)), V::wrong_hop);
     EXPECT_EQ(at_router(changed(changed(request, hop, 1), last_id, -1)), V::wrong_hop);
     EXPECT_EQ(at_router(changed(request, last_id - 4, 1)), V::wrong_hop);

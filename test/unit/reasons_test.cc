@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace testbed {
 namespace {
@@ -28,6 +30,8 @@ struct Fault {
 constexpr Edit longer{1, 1}, next_hop{3, 1}, last_hop{3, -1}, other_session{8, 1};
 
 const Fault faults[] = {
+    {"opt", "r1", {{1, -13}}, V::malformed}, // a header of 8 bytes
+    {"opt", "r1", {{1, 100}}, V::malformed},
     {"opt", "d", {longer}, V::malformed},
     {"opt", "d", {other_session}, V::unknown_session},
     {"opt-extended", "d", {{64, 1}}, V::unknown_session},
@@ -115,6 +119,59 @@ TEST(Reasons, OfTheLastPacketOfABurst) {
     }
 }
 
+TEST(Reasons, SlicesThatOverlapMustAgree) {
+    Line line("symphony", 3);
+    std::vector<Bytes> packets = line.arriving_at(1, 3);
+    packets[0][header + 41] ^= 1; // byte 10 of DataHash, which the second packet has too
+    EXPECT_EQ(line.run(*line.role(1), packets)[0].verdict, V::bad_proof);
+}
+
+// The same seed gives these networks the same keys, so each sender has a right mark for a wrong claim.
+TEST(Reasons, OfMaskHostsThatNameAWrongRouter) {
+    Line plain("mask", 1), with_agent("mask", 1);
+    Network shorter("mask", {"s r1 d"});
+    Text why;
+    ASSERT_TRUE(with_agent.network.keyring->add_agent("r1", why) &&
+                shorter.keyring->add_agent("r1", why));
+    u32 refused = 0;
+    for (const Outcome& outcome : plain.run(*with_agent.role(3), plain.arriving_at(3, 32))) {
+        const bool selects_the_agent =
+            outcome.bytes[header + 19] == 2 && outcome.bytes[9] == data_protocol;
+        EXPECT_EQ(outcome.verdict, selects_the_agent ? V::bad_proof : V::accepted);
+        refused += selects_the_agent;
+    }
+    EXPECT_GT(refused, 0U);
+    EXPECT_EQ(
+        plain.run(*shorter.role(Duty::router, "r1", "s"), with_agent.arriving_at(1, 1))[0].verdict,
+        V::unknown_session);
+}
+
+// A page that cannot be read follows each packet.
+TEST(Reasons, NoRouterReadsPastTheEndOfAShortPacket) {
+    const usize page = sysconf(_SC_PAGESIZE);
+    u8* const memory = static_cast<u8*>(
+        mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    ASSERT_EQ(mprotect(memory + page, page, PROT_NONE), 0);
+    Bytes ipv6(sizeof(Ipv6) + 1);
+    overlay<Ipv6>(ipv6.data()) = {6U << 28, 1, Ipv6::routing, 1, {}, {}};
+    for (const char* scheme : {"opt", "symphony", "mask", "epic", "icing", "atomos-paper"}) {
+        Line line(scheme, 1);
+        const Own<Role> router = line.role(1);
+        const Bytes whole = line.arriving_at(1, 1)[0];
+        std::vector<Bytes> short_ones{{}, {0x45}, {0x60}, ipv6};
+        for (u32 size = header; size < whole.size() - 64; ++size)
+            short_ones.push_back(resized(whole, size));
+        for (const Bytes& bytes : short_ones) {
+            Datagram packet{};
+            packet.data = std::copy_backward(bytes.begin(), bytes.end(), memory + page);
+            packet.length = bytes.size();
+            router->process({&packet, 1}, line);
+            EXPECT_EQ(packet.verdict, V::malformed) << scheme << ", " << bytes.size() << " bytes";
+        }
+    }
+    munmap(memory, 2 * page);
+}
+
 TEST(Reasons, OfControlMessages) {
     Line line("opt", 1);
     const std::vector<Bytes> data = line.arriving_at(3, 1);
@@ -150,7 +207,11 @@ TEST(Reasons, OfBrokenIpHeaders) {
     const auto with = [](Bytes packet, u32 at, u8 value) { return packet[at] = value, packet; };
     Bytes long_option(2048);
     long_option[1] = 255;
+    Line line("opt", 1);
+    const Bytes sent = line.arriving_at(1, 1)[0];
     const std::pair<Bytes, Verdict> cases[] = {
+        {with(sent, 0, 0x55), V::malformed},
+        {with(sent, 9, 17), V::unprotected},
         {with(ip_packet(8), 0, 0x44), V::malformed},
         {with(with(ip_packet(8), 0, 0x46), 3, 20), V::malformed},
         {with(ipv6(17, Bytes(8)), 0, 0x70), V::malformed},
@@ -160,7 +221,6 @@ TEST(Reasons, OfBrokenIpHeaders) {
         {ipv6(Ipv6::routing, {17, 1, 0, 0, 0, 0, 0, 0}), V::malformed},
         {ipv6(Ipv6::hop_by_hop, long_option), V::too_big},
     };
-    Line line("opt", 1);
     for (const auto& fault : cases)
         EXPECT_EQ(line.run(*line.role(1), {fault.first})[0].verdict, fault.second)
             << &fault - cases;
