@@ -33,6 +33,10 @@ class Receivers : public Target {
                 const std::string after = node == "d" ? "r3" : "s";
                 _cases.push_back({line, node, bytes_in(line.send(plain, "s", after)),
                                   unauthenticated(line.scheme.name, after)});
+                // The published proofs have random nonces, so those of an earlier run are as good.
+                const u32 proof = Chars(line.scheme.family) == "atomos" ? 44 : 36;
+                for (u32 at = proof; line.scheme.warning && at < max_header_size; ++at)
+                    _cases.back().unauthenticated.insert(at);
             }
     }
 

@@ -38,7 +38,7 @@ def copy_with_switches(copy):
         "bench",
         "mk",
     ):
-        for file in sorted(path for path in (ROOT / folder).rglob("*") if path.is_file()):
+        for file in sorted((ROOT / folder).rglob("*.*")):
             name, text = str(file.relative_to(ROOT)), file.read_text()
             sources[name] = rewrite(name, text, checks) if folder == "lib" else text
     sources["lib/base/platform.hh"] += DECLARATION
