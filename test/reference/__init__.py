@@ -1,6 +1,9 @@
 """A slow, plain pathval, written from docs/wire-format.md and docs/key-files.md alone.
 
-`keys`, `wire`, `crypto` and `control` hold what all schemes share; each scheme has one module.
+It speaks both wire versions. A node's key file says which it sends and which it takes.
+
+`keys`, `wire`, `addresses`, `crypto` and `control` hold what all schemes share, and each scheme has
+one module.
 Atomos and SwiftParade also share `signed`, `routes`, `bls` and `modular`.
 OPT, EPIC and ICING share `nodes`. OPT's variants are in `opt_proofs`, and its key setup is in
 `drkey` and `drkey_messages`.

@@ -43,7 +43,7 @@ def message(signed: Signed) -> bytes:
         signed.graph.hash,
         signed.timestamp,
         signed.prefix.sequence.to_bytes(4, "big"),
-        signed.data_hash,
+        signed.data_hash if signed.prefix.version == 1 else signed.digest,
     ]
     return b"".join(fields)
 

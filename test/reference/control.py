@@ -8,7 +8,15 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from .crypto import cmac
-from .wire import CONTROL_PROTOCOL, NO_NEXT_HEADER, Packet, Prefix, Rejected, require
+from .wire import (
+    CONTROL_PROTOCOL,
+    NEWEST_VERSION,
+    NO_NEXT_HEADER,
+    Packet,
+    Prefix,
+    Rejected,
+    require,
+)
 
 HEADER_SIZE = 40
 NONCE_SIZE = 12
@@ -54,9 +62,10 @@ def answer(
     sequence: int,
     session: bytes,
     timestamp: bytes,
+    version: int = NEWEST_VERSION,
 ) -> bytes:
     """The IP packet that takes `body` to the sender of `packet`."""
-    prefix = Prefix(NO_NEXT_HEADER, HEADER_SIZE, scheme, epoch, 0, sequence)
+    prefix = Prefix(NO_NEXT_HEADER, HEADER_SIZE, scheme, epoch, 0, sequence, version)
     nonce = os.urandom(NONCE_SIZE)
     header = bytes(prefix) + session + timestamp + nonce
     sealed = _cipher(shared_key, session).encrypt(nonce, body, header)

@@ -73,7 +73,7 @@ class Source(Host):
     def start(self, now_ms: int) -> list[bytes]:
         """The request, or Figure 2's offer. Calling it again abandons the earlier exchange."""
         pk, t = messages.pk_of(self.pair), now_ms.to_bytes(8, "big")
-        exchange = Exchange(self.keys.epoch, _session_id(self.keys, pk, self.ids, t), t)
+        exchange = _new_exchange(self.keys, _session_id(self.keys, pk, self.ids, t), t)
         self.parts = Parts(self.keys, exchange, self.ids)
         self.opening = pack_path(self.ids) + self.parts.party("source", pk)
         self.pk_d: bytes | None = None
@@ -158,7 +158,7 @@ class Request:
 
     @classmethod
     def check(cls, keys: Keys, message: Message, now_ms: int) -> "Request":
-        """The request in a message, if its T, SessionID and parties are right."""
+        """The request in a message, if its T, PATH, SessionID and parties are right."""
         parts, pk, rest = _opening(keys, message, now_ms)
         if keys.scheme == FIGURE_2:
             party, rest = take(rest, PARTY_SIZE)
@@ -193,7 +193,7 @@ class Destination(Host):
         """The message that asks an opt-retroactive source, at `src_address`, to start."""
         ids = [self.keys.id(name) for name in path_names]
         session = messages.authority_session_id(self.keys, ids)
-        exchange = Exchange(self.keys.epoch, session, now_ms.to_bytes(8, "big"))
+        exchange = _new_exchange(self.keys, session, now_ms.to_bytes(8, "big"))
         back = ip_address(dst_address).packed, ip_address(src_address).packed
         return [exchange.packet(*back, Kind.ASK, Parts(self.keys, exchange, ids).seal("ask", b""))]
 
@@ -276,10 +276,17 @@ class Destination(Host):
         return [parts.exchange.packet(*setup.back, Kind.KEYS, body) for body in bodies]
 
 
+def _new_exchange(keys: Keys, session: bytes, t: bytes) -> Exchange:
+    """An exchange that this node opens, under its current epoch and in that epoch's version."""
+    return Exchange(keys.epoch, session, t, keys.wire_version(keys.epoch))
+
+
 def _opening(keys: Keys, message: Message, now_ms: int) -> tuple[Parts, bytes, bytes]:
-    """Check T, the source's party and SessionID. Gives the path, the source's PK and the rest."""
+    """Check T, PATH, the source's party and SessionID. Gives the path, its PK and the rest."""
     exchange = message.exchange(keys, now_ms)
     ids, rest = messages.take_path(message.body)
+    known = [[keys.id(node) for node in path.nodes] for path in keys.paths]
+    require(ids in known, "unknown session: PATH is not in the key file")
     party, rest = take(rest, PARTY_SIZE)
     parts = Parts(keys, exchange, ids)
     pk = parts.party_pk("source", party)

@@ -43,6 +43,7 @@ class Exchange:
     epoch: int
     session: bytes
     t: bytes
+    version: int = wire.NEWEST_VERSION
 
     def message(self, kind: Kind, body: bytes, hop: int = 0) -> bytes:
         """All that follows the IP header."""
@@ -54,7 +55,7 @@ class Exchange:
         return wire.ip_packet(sender, receiver, wire.CONTROL_PROTOCOL, message)
 
     def prefix(self, kind: int = 0, hop: int = 0) -> Prefix:
-        return Prefix(wire.NO_NEXT_HEADER, HEADER_SIZE, SCHEME, self.epoch, hop, kind)
+        return Prefix(wire.NO_NEXT_HEADER, HEADER_SIZE, SCHEME, self.epoch, hop, kind, self.version)
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,12 @@ class Message:
         return self.prefix.sequence
 
     def exchange(self, keys: Keys, now_ms: int) -> Exchange:
-        """The exchange that this message claims to be of, if its hop index, epoch and T may be."""
+        """The exchange that this message claims to be of, if its prefix and T are acceptable."""
         require((self.prefix.hop != 0) == (self.kind == Kind.REQUEST), "malformed: the hop index")
         session, t = self.packet.body[8:24], self.packet.body[24:32]
         age = now_ms - int.from_bytes(t, "big")
         require(-wire.SKEW_MS <= age <= wire.MAX_AGE_MS, "stale: T")
-        return Exchange(self.prefix.full_epoch(keys.epoch), session, t)
+        return Exchange(keys.epoch_of(self.prefix), session, t, self.prefix.version)
 
 
 # PATH and SessionID

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from . import nodes, wire
+from . import addresses, nodes, wire
 from .crypto import aes, cmac, xor
 from .keys import Keys, Path
 from .wire import Packet, Prefix, require
@@ -99,6 +99,7 @@ def source(
     path: Path | None = None,
     epoch: int | None = None,
     hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """The packets with their headers in. Raises Rejected if one cannot take a header."""
     path = path or keys.paths_from_here()[0]
@@ -109,9 +110,11 @@ def source(
 
     def send(data: bytes, number: int) -> bytes:
         original = Packet.parse(data)
+        if check_addresses:
+            addresses.check_at_source(keys, original, path.nodes[-1])
         packet = nodes.with_room(original, size(n))
         header = Header(
-            Prefix(original.protocol, size(n), SCHEME, epoch, 1, number),
+            keys.prefix(original.protocol, size(n), SCHEME, epoch, number),
             session=path.session,
             path=[entry(keys.id(node)) for node in path.nodes],
             timestamp=wire.timestamp(now_ms),
@@ -129,12 +132,20 @@ def source(
 
 
 def router(
-    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    previous: str,
+    now_ms: int,
+    hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that a router forwards, as they leave."""
 
     def forward(data: bytes) -> bytes:
         packet = Packet.parse(data)
+        if check_addresses:
+            addresses.check_on_arrival(packet)
         header = Header.of(packet)
         i = header.prefix.hop
         require(1 <= i < len(header.verifiers), "malformed: not a router's hop")
@@ -151,16 +162,26 @@ def router(
 
 
 def destination(
-    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    previous: str,
+    now_ms: int,
+    hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that arrive intact, without their headers."""
     seen = set()
 
     def deliver(data: bytes) -> bytes:
         packet = Packet.parse(data)
+        if check_addresses:
+            addresses.check_on_arrival(packet)
         header = Header.of(packet)
         require(header.prefix.hop == len(header.verifiers), "malformed: not hop n")
         _check_hop(keys, header, big_h(packet, header, hash_name), previous, now_ms)
+        if check_addresses:
+            addresses.check_at_destination(keys, packet, keys.name(header.id(0)))
         return nodes.delivered(packet, header.prefix, header.session, header.timestamp, seen)
 
     return wire.accepted(deliver, packets)
@@ -174,7 +195,7 @@ def _check_hop(keys: Keys, header: Header, h: bytes, previous: str, now_ms: int)
     wire.require_fresh(header.timestamp, now_ms)
 
     poc = cmac(nodes.key(keys, "consent", header.prefix), header.session + b"".join(header.path))
-    expected = first_verifier(poc, h, header.prefix.full_epoch(keys.epoch))
+    expected = first_verifier(poc, h, keys.epoch_of(header.prefix))
     verifier = header.verifiers[i - 1]
     require(verifier.epoch == expected.epoch, "stale: the verifier's epoch")
     require(verifier.hardener == expected.hardener, "bad proof: the hardener")

@@ -5,7 +5,9 @@ import os
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
-VERSION = "1"
+from .wire import Prefix, require
+
+FIRST_STATEMENTS = (["pathval-keys", "1"], ["pathval-keys", "2"])
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,31 @@ class Keys:
     network: bytes = bytes(16)
     drkey: bool = False  # whether sessions get their keys from DRKey
     sessions_d: dict[bytes, bytes] = field(default_factory=dict)  # each SessionID_D that DRKey made
+    file_version: int = 2
+    wire_2_from: int = 0  # the first epoch of wire version 2; a version-1 file has none
+
+    def wire_version(self, epoch: int) -> int:
+        """The version that a source sends under this epoch's keys."""
+        if self.file_version == 1 or epoch < self.wire_2_from:
+            return 1
+        return 2
+
+    def takes(self, version: int, epoch: int) -> bool:
+        """Whether a receiver takes this wire version under this epoch's keys."""
+        if version == self.wire_version(epoch):
+            return True
+        may_be_an_upgrade = self.file_version == 1 and epoch == self.epoch + 1
+        return may_be_an_upgrade and version == 2
+
+    def epoch_of(self, prefix: Prefix) -> int:
+        """The epoch that a received prefix names. Raises Rejected unless its version fits that."""
+        epoch = prefix.full_epoch(self.epoch)
+        require(self.takes(prefix.version, epoch), "not the version of this epoch")
+        return epoch
+
+    def prefix(self, next_header: int, size: int, scheme: int, epoch: int, sequence: int) -> Prefix:
+        """The prefix of a data packet as a source sends it."""
+        return Prefix(next_header, size, scheme, epoch, 1, sequence, self.wire_version(epoch))
 
     def key(
         self, kind: str, epoch: int, session: bytes | None = None, node: str | None = None
@@ -53,6 +80,14 @@ class Keys:
         longest = max(holding, key=lambda prefix: prefix.prefixlen, default=None)
         return None if longest is None else self.addresses[longest]
 
+    def has_addresses(self, node: str | None) -> bool:
+        return node in self.addresses.values()
+
+    def is_inside(self, address: bytes, node: str) -> bool:
+        """Whether any of the node's prefixes holds this address, be it the longest or not."""
+        prefixes = [prefix for prefix, owner in self.addresses.items() if owner == node]
+        return any(ip_address(address) in prefix for prefix in prefixes)
+
     def paths_from_here(self) -> list[Path]:
         return [path for path in self.paths if path.nodes[0] == self.node]
 
@@ -70,12 +105,16 @@ def load(path: str | os.PathLike[str]) -> Keys:
     with open(path, encoding="utf-8-sig") as file:
         statements = [words for line in file if (words := line.partition("#")[0].split())]
 
-    if not statements or _lower(statements[0]) != ["pathval-keys", VERSION]:
-        raise ValueError(f"{path}: not a key file of version {VERSION}")
+    if not statements or _lower(statements[0]) not in FIRST_STATEMENTS:
+        raise ValueError(f"{path}: not a key file of version 1 or 2")
     if _lower(statements[-1]) != ["end", checksum(statements[:-1])]:
         raise ValueError(f"{path}: the checksum is wrong or missing")
 
-    keys = Keys()
+    keys = Keys(file_version=int(statements[0][1]))
+    keywords = _lower([words[0] for words in statements])
+    if keys.file_version == 2 and "wire" not in keywords:
+        raise ValueError(f"{path}: the 'wire' statement is missing")
+
     for keyword, *arguments in statements[1:-1]:
         match keyword.lower(), *arguments:
             case "network", network:
@@ -90,6 +129,8 @@ def load(path: str | os.PathLike[str]) -> Keys:
                 keys.scheme = scheme.lower()
             case "epoch", epoch:
                 keys.epoch = int(epoch)
+            case "wire", "2", epoch if keys.file_version == 2:
+                keys.wire_2_from = int(epoch)
             case "bits", bits:
                 keys.bits = int(bits)
             case "peer", number, name:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 from typing import Self
 
-from . import control, wire
+from . import addresses, control, wire
 from .crypto import cmac, siphash, two_em, xor
 from .keys import Keys, Path
 from .wire import Packet, Prefix, Rejected, require
@@ -209,6 +209,7 @@ def source(
     slot_ms: int = 60000,
     epoch_packets: int = 4096,
     weights: dict[str, int] | None = None,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """The packets with their headers in. Raises Rejected if one cannot take a header.
 
@@ -232,6 +233,8 @@ def source(
         original = Packet.parse(data)
         routed = None if scheme == TRACE else _segment_path(keys, original)
         session, nodes = (routed or path).session, (routed or path).nodes
+        if check_addresses:
+            addresses.check_at_source(keys, original, nodes[-1])
         if scheme == TRACE:
             nodes = nodes[0], nodes[-1]
         uid = int(len(nodes) > 2 and nodes[1] in keys.agents)
@@ -242,7 +245,7 @@ def source(
         listed = b"".join(map(keys.id, nodes[:1] if routed else nodes))
         listed += bytes(-(FIXED_SIZE + len(listed)) % 8)
         header = Header(
-            Prefix(original.protocol, FIXED_SIZE + len(listed), scheme, epoch, 1, number),
+            keys.prefix(original.protocol, FIXED_SIZE + len(listed), scheme, epoch, number),
             flag=(FLAG_SELECTED if scheme == SELECTED else 0) | (FLAG_SEGMENTS if routed else 0),
             epoch=field,
             seq=seq,
@@ -280,6 +283,7 @@ def router(
     mac: str = "aes",
     slot_ms: int = 60000,
     marks: list[bool] | None = None,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that a router or agent forwards, as they leave.
 
@@ -292,6 +296,8 @@ def router(
     def forward(data: bytes) -> bytes:
         decision = next(decisions, None)
         marker = _admit(keys, data, now_ms, mac, slot_ms)
+        if check_addresses:
+            addresses.check_on_arrival(marker.packet)
         if marker.header.prefix.scheme == TRACE:
             header = _trace(marker, decision)
         else:
@@ -311,6 +317,7 @@ def destination(
     hash_name: str = "sha256",
     mac: str = "aes",
     slot_ms: int = 60000,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that arrive intact, without their headers."""
     seen = set()
@@ -318,6 +325,8 @@ def destination(
     def deliver(data: bytes) -> bytes:
         marker = _admit(keys, data, now_ms, mac, slot_ms)
         packet, header = marker.packet, marker.header
+        if check_addresses:
+            addresses.check_on_arrival(packet)
         is_trace = header.prefix.scheme == TRACE
         if is_trace:
             ends = _nodes(marker)
@@ -338,6 +347,8 @@ def destination(
             require(node is not None, "bad proof: the mark of an unknown router")
             mark = marker.mark(marker.key("seed", session, node), header.flag >> 2, None, node)
             require(header.mark_src + header.mark_r == mark, "bad proof: the router's mark")
+        if check_addresses:
+            addresses.check_at_destination(keys, packet, paths[0].nodes[0])
 
         identity = session, header.prefix.sequence, header.timestamp
         require(identity not in seen, "replay")
@@ -356,7 +367,7 @@ def read_acknowledgement(
     sessions = [path.session for path in keys.paths_from_here()]
     require(parsed.session in sessions, "unknown session")
     try:
-        hdk = keys.key("hdk", parsed.prefix.full_epoch(keys.epoch), parsed.session)
+        hdk = keys.key("hdk", keys.epoch_of(parsed.prefix), parsed.session)
     except KeyError:
         raise Rejected("no 'hdk' key for this epoch") from None
     body = parsed.open(hdk)
@@ -388,7 +399,7 @@ def _admit(keys: Keys, data: bytes, now_ms: int, mac: str, slot_ms: int) -> Mark
     require(header.uid <= 1, "malformed: uid")
     require(header.prefix.hop >= 1, "malformed: hop 0")
     wire.require_fresh(header.timestamp, now_ms)
-    epoch = header.prefix.full_epoch(keys.epoch)
+    epoch = keys.epoch_of(header.prefix)
     own = now_ms // slot_ms
     grace = 1 + max(wire.MAX_AGE_MS, wire.SKEW_MS) // slot_ms
     require(abs(header.slot(own) - own) <= grace, "stale: the slot")

@@ -11,7 +11,7 @@ def key(
     """A receiver's key for the epoch that `prefix` names. `node` is an id."""
     number = None if node is None else int.from_bytes(node, "big")
     try:
-        return keys.held[kind, prefix.full_epoch(keys.epoch), session, number]
+        return keys.held[kind, keys.epoch_of(prefix), session, number]
     except KeyError:
         raise Rejected(f"no '{kind}' key for this epoch") from None
 

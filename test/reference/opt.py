@@ -5,11 +5,11 @@ The variant follows `keys.scheme`. Only opt-origin reads `field`.
 
 from dataclasses import replace
 
-from . import control, nodes, wire
+from . import addresses, control, nodes, wire
 from .crypto import aes
 from .keys import Keys, Path
 from .opt_proofs import BLOCK, VARIANTS, Header, Retroactive, Variant, traced_pvf
-from .wire import Packet, Prefix, Rejected, require
+from .wire import Packet, Rejected, require
 
 
 def source(
@@ -22,6 +22,7 @@ def source(
     epoch: int | None = None,
     hash_name: str = "sha256",
     field: int = BLOCK,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """The packets with their headers in. Raises Rejected if one cannot take a header."""
     variant = _variant(keys, field)
@@ -31,9 +32,11 @@ def source(
 
     def send(data: bytes, number: int) -> bytes:
         original = Packet.parse(data)
+        if check_addresses:
+            addresses.check_at_source(keys, original, path.nodes[-1])
         packet = nodes.with_room(original, size)
         header = Header(
-            Prefix(original.protocol, size, variant.code, epoch, 1, number),
+            keys.prefix(original.protocol, size, variant.code, epoch, number),
             session=path.session,
             data_hash=bytes(BLOCK),
             timestamp=wire.timestamp(now_ms),
@@ -55,12 +58,15 @@ def router(
     now_ms: int,
     hash_name: str = "sha256",
     field: int = BLOCK,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that a router forwards, as they leave."""
     variant = _variant(keys, field)
 
     def forward(data: bytes) -> bytes:
         packet = Packet.parse(data)
+        if check_addresses:
+            addresses.check_on_arrival(packet)
         header = Header.of(packet, variant.code)
         i = header.prefix.hop
         require(1 <= i < variant.hops(header), "malformed: not a router's hop")
@@ -81,6 +87,7 @@ def destination(
     now_ms: int,
     hash_name: str = "sha256",
     field: int = BLOCK,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that arrive intact, without their headers."""
     variant = _variant(keys, field)
@@ -88,12 +95,16 @@ def destination(
 
     def deliver(data: bytes) -> bytes:
         packet = Packet.parse(data)
+        if check_addresses:
+            addresses.check_on_arrival(packet)
         header = Header.of(packet, variant.code)
         path = _path_at_its_end(variant, header)
         require(previous == path.nodes[-2], "wrong link")
         wire.require_fresh(header.timestamp, now_ms)
         variant.check(header, keys.id(previous))
         _check_data_hash(variant, packet, header, hash_name)
+        if check_addresses:
+            addresses.check_at_destination(keys, packet, path.nodes[0])
         return nodes.delivered(packet, header.prefix, header.session, header.timestamp, seen)
 
     return wire.accepted(deliver, packets)
@@ -116,6 +127,7 @@ def confirm(keys: Keys, packet: bytes) -> bytes:
         sequence=header.prefix.sequence,
         session=header.session,
         timestamp=header.timestamp,
+        version=header.prefix.version,
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
-from . import wire
+from . import addresses, wire
 from .keys import Keys, Path
 from .routes import Graph, Step
 from .wire import Packet, Prefix, Rejected, require
@@ -29,6 +29,7 @@ class Signed:
     data_hash: bytes
     timestamp: bytes
     proof: bytes
+    digest: bytes = b""  # the whole digest, which does not travel; `hashed` fills it in
 
     @classmethod
     def parse(cls, keys: Keys, data: bytes, proof_size: int) -> Self:
@@ -45,7 +46,7 @@ class Signed:
             packet,
             prefix,
             Graph(keys, session),
-            prefix.full_epoch(keys.epoch),
+            keys.epoch_of(prefix),
             route_number=int.from_bytes(number, "big"),
             data_hash=read(DATA_HASH_SIZE),
             timestamp=read(4),
@@ -69,10 +70,10 @@ class Signed:
     def h(self) -> bytes:
         return self.data_hash + self.session + self.timestamp
 
-    def digest(self, hash_name: str) -> bytes:
-        """What DataHash must be."""
+    def hashed(self, hash_name: str) -> Self:
+        """This packet with its digest, of which DataHash must be the start."""
         fields = self.session + self.timestamp
-        return wire.digest(self.packet, self.prefix, fields, hash_name)[:DATA_HASH_SIZE]
+        return replace(self, digest=wire.digest(self.packet, self.prefix, fields, hash_name))
 
     def key(self, keys: Keys, kind: str, node: str | None = None) -> bytes:
         """A key of this packet's session and epoch."""
@@ -108,6 +109,7 @@ def source(
     path: Path | None,
     epoch: int | None,
     hash_name: str,
+    check_addresses: bool,
 ) -> list[bytes]:
     graph = Graph(keys, (path or keys.paths_from_here()[0]).session)
     epoch = keys.epoch if epoch is None else epoch
@@ -117,17 +119,26 @@ def source(
     group = []
     for number, data in enumerate(packets, sequence):
         original = Packet.parse(data)
+        if check_addresses:
+            addresses.check_at_source(keys, original, graph.destination)
         packet = original.carrying(wire.DATA_PROTOCOL, bytes(size) + original.body)
-        prefix = Prefix(original.protocol, size, scheme, epoch, 1, number % 2**32)
+        prefix = keys.prefix(original.protocol, size, scheme, epoch, number % 2**32)
         signed = Signed(packet, prefix, graph, epoch, 0, b"", timestamp, proof.empty)
-        group.append(replace(signed, data_hash=signed.digest(hash_name)))
+        signed = signed.hashed(hash_name)
+        group.append(replace(signed, data_hash=signed.digest[:DATA_HASH_SIZE]))
     return [bytes(replace(signed, proof=proof.extended(signed, 0, group))) for signed in group]
 
 
 def router(
-    proof: Proof, keys: Keys, packets: list[bytes], previous: str, now_ms: int, hash_name: str
+    proof: Proof,
+    keys: Keys,
+    packets: list[bytes],
+    previous: str,
+    now_ms: int,
+    hash_name: str,
+    check_addresses: bool,
 ) -> list[bytes]:
-    verified = list(_verified(proof, keys, packets, previous, now_ms, hash_name))
+    verified = list(_verified(proof, keys, packets, previous, now_ms, hash_name, check_addresses))
     forwarded = []
     for signed in verified:
         with suppress(Rejected):
@@ -148,12 +159,22 @@ def router(
 
 
 def destination(
-    proof: Proof, keys: Keys, packets: list[bytes], previous: str, now_ms: int, hash_name: str
+    proof: Proof,
+    keys: Keys,
+    packets: list[bytes],
+    previous: str,
+    now_ms: int,
+    hash_name: str,
+    check_addresses: bool,
 ) -> list[bytes]:
     seen, delivered = set(), []
-    for signed in _verified(proof, keys, packets, previous, now_ms, hash_name):
-        identity = signed.session, signed.prefix.sequence, signed.timestamp
-        if keys.node == signed.graph.destination and identity not in seen:
+    for signed in _verified(proof, keys, packets, previous, now_ms, hash_name, check_addresses):
+        with suppress(Rejected):
+            require(keys.node == signed.graph.destination, "not the destination of this session")
+            if check_addresses:
+                addresses.check_at_destination(keys, signed.packet, signed.graph.source)
+            identity = signed.session, signed.prefix.sequence, signed.timestamp
+            require(identity not in seen, "replay")
             seen.add(identity)
             payload = signed.packet.body[signed.prefix.size :]
             delivered.append(bytes(signed.packet.carrying(signed.prefix.next_header, payload)))
@@ -161,17 +182,25 @@ def destination(
 
 
 def _verified(
-    proof: Proof, keys: Keys, packets: list[bytes], previous: str, now_ms: int, hash_name: str
+    proof: Proof,
+    keys: Keys,
+    packets: list[bytes],
+    previous: str,
+    now_ms: int,
+    hash_name: str,
+    check_addresses: bool,
 ) -> Iterator[Signed]:
     """Those of the packets that pass what every receiver checks."""
     for data in packets:
         try:
-            signed = Signed.parse(keys, data, len(proof.empty))
+            signed = Signed.parse(keys, data, len(proof.empty)).hashed(hash_name)
+            if check_addresses:
+                addresses.check_on_arrival(signed.packet)
             signed.graph.link(previous, keys.node)
             route = signed.graph.route(previous, signed.route_number)
             require(signed.prefix.hop == len(route), "malformed: the hop index")
             wire.require_fresh(signed.timestamp, now_ms)
-            require(signed.data_hash == signed.digest(hash_name), "bad proof: DataHash")
+            require(signed.data_hash == signed.digest[:DATA_HASH_SIZE], "bad proof: DataHash")
             require(proof.holds(signed, route), "bad proof")
         except Rejected:
             continue

@@ -64,23 +64,40 @@ def source(
     path: Path | None = None,
     epoch: int | None = None,
     hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """The packets with their headers in. Raises Rejected if one cannot take a header."""
-    return signed.source(_proof(keys), keys, packets, now_ms, sequence, path, epoch, hash_name)
+    return signed.source(
+        _proof(keys), keys, packets, now_ms, sequence, path, epoch, hash_name, check_addresses
+    )
 
 
 def router(
-    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    previous: str,
+    now_ms: int,
+    hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that a router forwards, as they leave."""
-    return signed.router(_proof(keys), keys, packets, previous, now_ms, hash_name)
+    return signed.router(_proof(keys), keys, packets, previous, now_ms, hash_name, check_addresses)
 
 
 def destination(
-    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    previous: str,
+    now_ms: int,
+    hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that arrive intact, without their headers."""
-    return signed.destination(_proof(keys), keys, packets, previous, now_ms, hash_name)
+    return signed.destination(
+        _proof(keys), keys, packets, previous, now_ms, hash_name, check_addresses
+    )
 
 
 def _proof(keys: Keys) -> signed.Proof:

@@ -1,16 +1,18 @@
 """Symphony and Symphony-PR, over bare IP packets. The variant follows `keys.scheme`.
 
-A list of packets stands for their order of arrival, and its end for the timeout.
+A list of packets stands for their order of arrival, and its end for the timeout. A router
+hashes every payload.
 """
 
+import hashlib
 import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
-from . import wire
-from .crypto import HASHES, aes, aes_decrypt, cmac
+from . import addresses, wire
+from .crypto import HASHES, aes, aes_decrypt, cmac, xor
 from .keys import Keys, Path
 from .wire import Packet, Prefix, Rejected, require
 
@@ -18,7 +20,7 @@ PLAIN, PR = 2, 3
 SCHEMES = {"symphony": PLAIN, "symphony-pr": PR}
 MAX_GROUP = {PLAIN: 255, PR: 16}
 COMMON_SIZE = 27  # up to and including GroupSize
-PR_FIXED_SIZE = 114  # all but the slices of the V_i
+PR_FIXED_SIZE = 114  # all but the slices
 BLOCK = 16
 HASH_SIZE = 32
 
@@ -73,9 +75,10 @@ class Member:
     timestamp: bytes = b""  # in Symphony, empty unless j = 0
     data_hash: bytes = b""  # in Symphony, a slice
     sigma: bytes = b""  # likewise
-    vs: tuple[bytes, ...] = ()  # the slices of V_1 .. V_n
+    vs: tuple[bytes, ...] = ()  # its slices for nodes 1 .. n
     origin: int = 0  # this and the rest travel in Symphony-PR only
-    delta: bytes = b""
+    own_digest: bytes = b""  # D_j, in version 2
+    delta: bytes = b""  # in its place in version 1
     epsilon: bytes = b""
     members: int = 0
 
@@ -100,7 +103,8 @@ class Member:
                 timestamp=read(4),
                 data_hash=read(HASH_SIZE),
                 sigma=read(BLOCK),
-                delta=read(BLOCK),
+                own_digest=read(BLOCK if member.is_bound else 0),
+                delta=read(0 if member.is_bound else BLOCK),
                 epsilon=read(BLOCK),
                 members=int.from_bytes(read(2), "big"),
             )
@@ -117,13 +121,19 @@ class Member:
         fields = [self.timestamp, self.data_hash, self.sigma]
         if self.is_pr:
             members = self.members.to_bytes(2, "big")
-            fields = [bytes([self.origin]), *fields, self.delta, self.epsilon, members]
+            at_80 = self.own_digest if self.is_bound else self.delta
+            fields = [bytes([self.origin]), *fields, at_80, self.epsilon, members]
         header = b"".join([bytes(self.prefix), self.session, self.tags, *fields, *self.vs])
         return self.packet.head + header + self.packet.body[len(header) :]  # the padding stays
 
     @property
     def is_pr(self) -> bool:
         return self.prefix.scheme == PR
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether D_j binds the slices and epsilon to this packet: Symphony-PR in version 2."""
+        return self.is_pr and self.prefix.version >= 2
 
     @property
     def tags(self) -> bytes:
@@ -136,7 +146,8 @@ class Member:
     @property
     def group_id(self) -> tuple:
         """What the members of one group agree in."""
-        common = self.session, self.prefix.epoch, self.first, self.group_tag, self.m
+        prefix = self.prefix
+        common = self.session, prefix.version, prefix.epoch, self.first, self.group_tag, self.m
         return (*common, self.timestamp, self.origin, self.members) if self.is_pr else common
 
     @property
@@ -147,6 +158,12 @@ class Member:
     def share(self, field: bytes) -> bytes:
         """What this member carries of DataHash or sigma."""
         return field if self.is_pr else cut(field, self.j, self.m)
+
+    def slice_of(self, v: bytes) -> bytes:
+        """What this member carries for the node whose V_i this is."""
+        if self.is_bound:
+            return cut(aes(v, self.own_digest), self.j, self.m)
+        return cut(v, self.j, self.m)
 
     def original(self) -> bytes:
         """The packet without the header."""
@@ -164,7 +181,7 @@ class Place:
 
     @classmethod
     def of(cls, keys: Keys, member: Member) -> Self:
-        return cls(keys, _path(keys, member.session), member.prefix.full_epoch(keys.epoch))
+        return cls(keys, _path(keys, member.session), keys.epoch_of(member.prefix))
 
     @property
     def i(self) -> int:
@@ -209,7 +226,7 @@ def summary(member: Member, data_hash: bytes) -> bytes:
         + data_hash
         + member.timestamp
         + member.first.to_bytes(4, "big")
-        + bytes([member.group_tag, member.m, member.origin, 0])
+        + bytes([member.group_tag, member.m, member.origin, member.prefix.version - 1])
         + member.members.to_bytes(2, "big")
         + bytes(2)
     )
@@ -218,6 +235,28 @@ def summary(member: Member, data_hash: bytes) -> bytes:
 def delta(key: bytes, member: Member, hash_name: str) -> bytes:
     """delta, from K(0, n)."""
     return cmac(key, digest(member, hash_name) + member.timestamp + bytes(12))
+
+
+def layer(onion_key: bytes, member: Member) -> tuple[bytes, bytes]:
+    """L(i) and T_i, from E(i). Version 1 encrypts under E(i) itself, and XORs nothing in."""
+    if not member.is_bound:
+        return onion_key, bytes(BLOCK)
+    both = hashlib.sha256(b"pathval onion 2\0" + onion_key).digest()
+    layer_key, binding_key = both[:BLOCK], both[BLOCK:]
+    bound = member.own_digest + bytes(member.prefix.at(0)) + member.timestamp + member.tags
+    return layer_key, cmac(binding_key, bound + bytes(1))
+
+
+def wrap(onion_key: bytes, member: Member, epsilon: bytes) -> bytes:
+    """epsilon_(i-1), from E(i) and epsilon_i."""
+    layer_key, t = layer(onion_key, member)
+    return xor(aes(layer_key, epsilon), t)
+
+
+def unwrap(onion_key: bytes, member: Member) -> bytes:
+    """epsilon_i, from E(i) and the member as it reaches node i."""
+    layer_key, t = layer(onion_key, member)
+    return aes_decrypt(layer_key, xor(member.epsilon, t))
 
 
 # The nodes
@@ -233,6 +272,7 @@ def source(
     epoch: int | None = None,
     hash_name: str = "sha256",
     group: int = 8,
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """The packets with their headers in. Raises Rejected if one cannot take a header."""
     scheme = SCHEMES[keys.scheme]
@@ -243,10 +283,12 @@ def source(
     def enrol(data: bytes, index: int, m: int) -> Member:
         number, j = divmod(index, group)
         original = Packet.parse(data)
+        if check_addresses:
+            addresses.check_at_source(keys, original, place.path.nodes[-1])
         size = header_size(scheme, place.n, j, m)
         member = Member(
             original.carrying(wire.DATA_PROTOCOL, bytes(size) + original.body),
-            Prefix(original.protocol, size, scheme, place.epoch, 1, sequence + index),
+            keys.prefix(original.protocol, size, scheme, place.epoch, sequence + index),
             session=place.path.session,
             group_tag=number % 256,
             j=j,
@@ -255,10 +297,14 @@ def source(
         )
         if scheme == PLAIN:
             return member
-        binding = epsilon = delta(place.held("down")[-1], member, hash_name)
+        epsilon = delta(place.held("down")[-1], member, hash_name)
+        if member.is_bound:
+            member = replace(member, own_digest=digest(member, hash_name)[:BLOCK])
+        else:
+            member = replace(member, delta=epsilon)
         for key in reversed(place.held("onion")):
-            epsilon = aes(key, epsilon)
-        return replace(member, delta=binding, epsilon=epsilon, members=2**m - 1)
+            epsilon = wrap(key, member, epsilon)
+        return replace(member, epsilon=epsilon, members=2**m - 1)
 
     sent = []
     for start in range(0, len(packets), group):
@@ -269,12 +315,18 @@ def source(
 
 
 def router(
-    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    previous: str,
+    now_ms: int,
+    hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that a router forwards, as they leave."""
 
     def admit(data: bytes) -> Member:
-        member = _admit(keys, data, previous, now_ms, hash_name)
+        member = _admit(keys, data, previous, now_ms, hash_name, check_addresses)
         require(member.prefix.hop < len(member.vs), "malformed: not a router's hop")
         return member
 
@@ -283,6 +335,8 @@ def router(
         key = place.held("up")[group[0].origin]
         if group[0].is_pr:
             valid = _valid(group, key)
+            if group[0].is_bound:
+                valid = [member for member in valid if _has_right_digest(member, hash_name)]
             if len(valid) < group[0].expected:
                 return reaggregate(keys, [bytes(member) for member in valid], hash_name=hash_name)
             require(group[0].data_hash == data_hash(group, hash_name), "bad proof: DataHash")
@@ -296,35 +350,44 @@ def router(
 
 
 def destination(
-    keys: Keys, packets: list[bytes], *, previous: str, now_ms: int, hash_name: str = "sha256"
+    keys: Keys,
+    packets: list[bytes],
+    *,
+    previous: str,
+    now_ms: int,
+    hash_name: str = "sha256",
+    check_addresses: bool = True,
 ) -> list[bytes]:
     """Those of the packets from the node `previous` that arrive intact, without their headers."""
     seen = set()
 
     def admit(data: bytes) -> Member:
-        member = _admit(keys, data, previous, now_ms, hash_name)
+        member = _admit(keys, data, previous, now_ms, hash_name, check_addresses)
         require(member.prefix.hop == len(member.vs), "malformed: not hop n")
         return member
 
-    def require_new(member: Member) -> None:
-        identity = member.session, member.prefix.sequence, member.timestamp
+    def deliver(member: Member, timestamp: bytes) -> bytes:
+        """The last checks, of a packet whose proof has held."""
+        if check_addresses:
+            sender = _path(keys, member.session).nodes[0]
+            addresses.check_at_destination(keys, member.packet, sender)
+        identity = member.session, member.prefix.sequence, timestamp
         require(identity not in seen, "replay")
         seen.add(identity)
+        return member.original()
 
     def deliver_group(group: list[Member]) -> list[bytes]:
         _check_group(group, Place.of(keys, group[0]).held("up")[0], now_ms, hash_name)
-        require_new(group[0])
-        return [member.original() for member in group]
+        delivered = []
+        for member in group:
+            with suppress(Rejected):
+                delivered.append(deliver(member, group[0].timestamp))
+        return delivered
 
     def deliver_alone(data: bytes) -> bytes:
         member = admit(data)
-        place = Place.of(keys, member)
-        up, (onion,) = place.held("up"), place.held("onion")
-        require(_has_right_slice(member, up[member.origin]), "bad proof: V")
-        require(aes_decrypt(onion, member.epsilon) == member.delta, "bad proof: epsilon")
-        require(member.delta == delta(up[0], member, hash_name), "bad proof: delta")
-        require_new(member)
-        return member.original()
+        _check_alone(Place.of(keys, member), member, hash_name)
+        return deliver(member, member.timestamp)
 
     if SCHEMES[keys.scheme] == PR:
         return wire.accepted(deliver_alone, packets)
@@ -375,19 +438,23 @@ def _aggregate(place: Place, group: list[Member], hash_name: str) -> list[Member
             member,
             data_hash=member.share(group_hash),
             sigma=member.share(sigma),
-            vs=(*member.vs[: place.i], *(cut(v, member.j, member.m) for v in vs)),
+            vs=(*member.vs[: place.i], *(member.slice_of(v) for v in vs)),
         )
         for member in group
     ]
 
 
-def _admit(keys: Keys, data: bytes, previous: str, now_ms: int, hash_name: str) -> Member:
+def _admit(
+    keys: Keys, data: bytes, previous: str, now_ms: int, hash_name: str, check_addresses: bool
+) -> Member:
     """What any receiver requires of one packet before it looks at a proof."""
     member = Member.parse(keys, data)
     place = Place.of(keys, member)
     require(1 <= member.prefix.hop == place.i, "malformed: not this node's hop")
     require(previous == place.path.nodes[place.i - 1], "not from the previous node")
     digest(member, hash_name)  # rejects malformed IP options
+    if check_addresses:
+        addresses.check_on_arrival(member.packet)
     if member.is_pr:
         require(member.origin < place.i, "malformed: the origin is not upstream")
         require(member.members >> member.j & 1 == 1, "malformed: not one of its own members")
@@ -445,14 +512,31 @@ def _check_group(group: list[Member], key: bytes, now_ms: int, hash_name: str) -
     return sigma
 
 
+def _check_alone(place: Place, member: Member, hash_name: str) -> None:
+    """What a Symphony-PR destination checks of one packet."""
+    up, (onion,) = place.held("up"), place.held("onion")
+    require(_has_right_slice(member, up[member.origin]), "bad proof: V")
+    true_delta = delta(up[0], member, hash_name)
+    if member.is_bound:
+        require(_has_right_digest(member, hash_name), "bad proof: D_j")
+        require(unwrap(onion, member) == true_delta, "bad proof: epsilon")
+    else:
+        require(unwrap(onion, member) == member.delta, "bad proof: epsilon")
+        require(member.delta == true_delta, "bad proof: delta")
+
+
+def _has_right_digest(member: Member, hash_name: str) -> bool:
+    return member.own_digest == digest(member, hash_name)[:BLOCK]
+
+
 def _has_right_slice(member: Member, key: bytes) -> bool:
-    """Whether a Symphony-PR packet's slice of V_i fits its own h and sigma, under K(origin, i)."""
+    """Whether a Symphony-PR packet's slice fits its h, sigma and any D_j, under K(origin, i)."""
     v = cmac(key, member.sigma + summary(member, member.data_hash))
-    return member.vs[member.prefix.hop - 1] == cut(v, member.j, member.m)
+    return member.vs[member.prefix.hop - 1] == member.slice_of(v)
 
 
 def _valid(group: list[Member], key: bytes) -> list[Member]:
-    """The valid members of a Symphony-PR group. Of h, only DataHash can differ within one."""
+    """The members of a Symphony-PR group that pass step 1. Of h, only DataHash can differ."""
     right = [member for member in group if _has_right_slice(member, key)]
     return [
         member
@@ -465,5 +549,5 @@ def _leave(place: Place, member: Member) -> bytes:
     """A member as it leaves a router: at the next hop, and with a layer off any epsilon."""
     if member.is_pr:
         (onion,) = place.held("onion")
-        member = replace(member, epsilon=aes_decrypt(onion, member.epsilon))
+        member = replace(member, epsilon=unwrap(onion, member))
     return bytes(replace(member, prefix=member.prefix.at(place.i + 1)))

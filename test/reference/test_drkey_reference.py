@@ -1,10 +1,13 @@
 """The DRKey reference against itself, on the path s, r1, r2, d."""
 
+from dataclasses import replace
+
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from . import drkey, keys, opt
 from .crypto import aes
+from .drkey_messages import Message, authority_session_id
 from .test_opt_reference import EPOCH, NODES, NOW, V4, V6, flip
 from .test_variants_reference import IDS, PACKET, node_id, secret, send, through
 from .wire import Rejected
@@ -12,8 +15,11 @@ from .wire import Rejected
 every_form = pytest.mark.parametrize("scheme", ["opt", "opt-retroactive", "opt-extended"])
 
 
-def network(scheme):
+def network(scheme, file_version=2):
     root, net = Ed25519PrivateKey.generate(), {}
+    authority = keys.Keys(ids=IDS)
+    session = authority_session_id(authority, [node_id(node) for node in NODES])
+    paths = [keys.Path(session, tuple(NODES))]
     for node in NODES:
         own = Ed25519PrivateKey.generate()
         public = own.public_key().public_bytes_raw()
@@ -29,7 +35,9 @@ def network(scheme):
         held = {(kind, EPOCH, None, None): key for kind, key in local.items()}
         if other := {"s": "d", "d": "s"}.get(node):
             held["host", EPOCH, None, IDS[other]] = secret("host")
-        net[node] = keys.Keys(node, scheme, EPOCH, IDS, held=held, drkey=True)
+        net[node] = keys.Keys(
+            node, scheme, EPOCH, IDS, paths, held, drkey=True, file_version=file_version
+        )
     return net
 
 
@@ -119,6 +127,33 @@ def test_hosts_refuse_changes_and_carry_on(scheme):
     assert source.session_id == destination.session_id
 
 
+@every_form
+def test_a_path_that_the_key_file_lacks(scheme):
+    net = network(scheme)
+    *_, request = begin(net)
+    (arriving,) = route(net, request, 9000)
+    shorter = [keys.Path(bytes(16), ("s", "r1", "d"))]
+    with pytest.raises(Rejected, match="PATH"):
+        drkey.router(replace(net["r1"], paths=shorter), request, NOW)
+    with pytest.raises(Rejected, match="PATH"):
+        drkey.Destination(replace(net["d"], paths=shorter)).receive(arriving, NOW)
+
+
+@every_form
+@pytest.mark.parametrize("version", [1, 2])
+def test_answers_have_the_version_of_the_request(scheme, version):
+    """Only the source has reloaded. To the others, its epoch is the next of a version-1 file."""
+    net = network(scheme, file_version=1)
+    net = {node: replace(held, epoch=EPOCH - 1) for node, held in net.items()}
+    net["s"] = replace(net["s"], epoch=EPOCH, file_version=version)
+    source, destination, request = begin(net)
+    arriving = route(net, request, 700)
+    replies = deliver(destination, arriving)
+    assert {Message.parse(packet).prefix.version for packet in arriving + replies} == {version}
+    deliver(source, replies)
+    assert source.session_id == destination.session_id is not None
+
+
 def test_bad_early_record_is_left_out():
     net = network("opt")
     _, destination, request = begin(net)
@@ -138,7 +173,7 @@ def test_ask():
 
 
 def test_drkey_statement(tmp_path):
-    lines = ["pathval-keys 1", f"network {'ab' * 16}", "DRKey"]
+    lines = ["pathval-keys 2", "wire 2 0", f"network {'ab' * 16}", "DRKey"]
     lines.append(f"end {keys.checksum([line.split() for line in lines])}")
     (tmp_path / "s").write_text("\n".join(lines))
     assert keys.load(tmp_path / "s") == keys.Keys(network=b"\xab" * 16, drkey=True)

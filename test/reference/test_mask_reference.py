@@ -9,12 +9,25 @@ import pytest
 from scapy.layers.inet6 import IPv6, IPv6ExtHdrSegmentRouting
 
 from . import control, crypto, keys, mask, wire
-from .test_opt_reference import DATA, EPOCH, NODES, NOW, PACKETS, SESSION, every_packet, flip
+from .test_opt_reference import (
+    DATA,
+    EPOCH,
+    NODES,
+    NOW,
+    PACKETS,
+    SESSION,
+    V4,
+    V6,
+    every_packet,
+    flip,
+)
 
 IDS = {node: number for number, node in enumerate(NODES, 1)}
 ADDRESSES = {ip_network("fd00::/16"): "s"} | {
     ip_network(f"fd00:{number}::/32"): node for node, number in IDS.items()
 }
+ADDRESSES |= {ip_network(ip.src): "s" for ip in (V4, V6)}
+ADDRESSES |= {ip_network(ip.dst): "d" for ip in (V4, V6)}
 PLAIN = PACKETS["ipv4"]
 ROUTED = bytes(
     IPv6(src="fd00:1::1", dst="fd00:2::1")
@@ -80,7 +93,7 @@ def test_published_speck_vector():
 @pytest.mark.parametrize("agent", [False, True])
 @pytest.mark.parametrize("mac", mask.MACS)
 def test_round_trip(scheme, agent, mac):
-    net, packets = network(scheme, agent), [*PACKETS.values(), ROUTED] * 2
+    net, packets = network(scheme, agent), [*PACKETS.values()] * 2
     options = {"mac": mac, "slot_ms": 100}
     sent = send(net, packets, sequence=2**32 - 2, epoch_packets=2, **options)
     assert through(net, "r1 r2 d", sent * 2, now_ms=NOW + 500, **options) == packets
@@ -101,6 +114,23 @@ def test_only_mutable_bytes_may_change(scheme, agent):
     (sent,) = send(net, [PLAIN])
     passed = {at for at in range(len(sent)) if through(net, "r1 r2 d", [flip(sent, at)])}
     assert passed == {1, 8, 10, 11}
+
+
+def at_the_next_segment(packet):
+    left = packet[43] - 1
+    segment = packet[48 + 16 * left : 64 + 16 * left]
+    return packet[:24] + segment + packet[40:43] + bytes([left]) + packet[44:]
+
+
+@every_scheme
+@pytest.mark.parametrize("agent", [False, True])
+def test_round_trip_along_segments(scheme, agent):
+    net = network(scheme, agent)
+    (packet,) = send(net, [ROUTED])
+    for node in ("r1", "r2"):
+        (packet,) = through(net, node, [packet])
+        packet = at_the_next_segment(packet)
+    assert through(net, "d", [packet]) == [at_the_next_segment(at_the_next_segment(ROUTED))]
 
 
 def test_segments_replace_the_list():

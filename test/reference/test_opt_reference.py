@@ -23,11 +23,12 @@ NOW = 400 * 2**32 - 1  # likewise for the timestamp
 V4 = IP(src="192.0.2.1", dst="192.0.2.2")
 V6 = IPv6(src="2001:db8::1", dst="2001:db8::2")
 DATA = UDP(sport=1000, dport=2000) / b"hello"
-OPTIONS = [IPOption_NOP(), IPOption_LSRR(routers=["192.0.2.9"]), IPOption_Router_Alert()]
+FINISHED_ROUTE = IPOption_LSRR(pointer=8, routers=["192.0.2.9"])
+OPTIONS = [IPOption_NOP(), FINISHED_ROUTE, IPOption_Router_Alert()]
 EXTENSIONS = (
     IPv6ExtHdrHopByHop(options=[HBHOptUnknown(otype=0x3E, optdata=b"data")])
     / IPv6ExtHdrDestOpt()
-    / IPv6ExtHdrSegmentRouting(addresses=["2001:db8::9", V6.dst], segleft=1)
+    / IPv6ExtHdrSegmentRouting(addresses=[V6.dst, "2001:db8::9"], segleft=0)
     / IPv6ExtHdrDestOpt()
 )
 PACKETS = {
@@ -43,7 +44,7 @@ def key_file(node):
     def secret(name, epoch):
         return hashlib.sha256(f"{name} {epoch}".encode()).digest()[:16]
 
-    lines = ["pathval-keys 1", f"network {'00' * 16}", "scheme opt", f"epoch {EPOCH}"]
+    lines = ["pathval-keys 2", f"network {'00' * 16}", "scheme opt", f"epoch {EPOCH}", "wire 2 0"]
     lines += [f"peer {number} {name}" for number, name in enumerate(NODES, 1)]
     lines += [f"node {node}", f"path {SESSION.hex()} {' '.join(NODES)}"]
     for epoch in (EPOCH - 1, EPOCH, EPOCH + 1):
@@ -93,7 +94,7 @@ def test_round_trip(net, packet, hash_name, epoch):
 
 def test_prefix_layout(net):
     sent = send(net, PACKETS["ipv4"], epoch=7, sequence=2**32 + 5)
-    assert sent[20:28] == bytes([17, 13, 0b00001_01_1, 0b11_000001, 0, 0, 0, 5])
+    assert sent[20:28] == bytes([17, 13, 0b00001_10_1, 0b11_000001, 0, 0, 0, 5])
 
 
 def test_ipv4_checksums(net):
@@ -108,9 +109,9 @@ def test_ipv4_checksums(net):
     ("name", "mutable"),
     [
         ("ipv4", {1, 8, 10, 11}),
-        ("ipv4 options", {1, 8, 10, 11, *range(16, 20), 23}),
-        ("ipv6", {0, 7}),
-        ("ipv6 options", {0, 7, *range(24, 40), *range(44, 48)}),
+        ("ipv4 options", {1, 8, 10, 11, *range(23, 28)}),
+        ("ipv6", {0, 1, 2, 3, 7}),
+        ("ipv6 options", {0, 1, 2, 3, 7, *range(44, 48)}),
     ],
 )
 def test_only_mutable_bytes_may_change(net, name, mutable):
@@ -164,7 +165,7 @@ def test_key_file_layout_does_not_matter(net, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "reason"), [("keys 1", "keys 2", "version"), ("epoch 8", "epoch 9", "checksum")]
+    ("old", "new", "reason"), [("keys 2", "keys 3", "version"), ("epoch 8", "epoch 9", "checksum")]
 )
 def test_bad_key_file(tmp_path, old, new, reason):
     (tmp_path / "edited").write_text(key_file("r1").replace(old, new))

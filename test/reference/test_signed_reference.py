@@ -1,12 +1,13 @@
 """The Atomos and SwiftParade references against themselves. Pairings are slow, so few are made."""
 
 import hashlib
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
 import pytest
 
-from . import atomos, bls, keys, modular, swiftparade
+from . import atomos, bls, keys, modular, signed, swiftparade
 from .routes import Graph
 from .test_opt_reference import EPOCH, NOW, PACKETS, SESSION, V4, flip
 
@@ -138,6 +139,15 @@ def test_bls_swiftparade_names_the_route():
     other_route = arriving[: 20 + 15] + b"\0" + arriving[20 + 16 :]
     assert along(net, "c d", [other_route]) == []
     assert along(net, "c d", [arriving]) == DATA[:1]
+
+
+@pytest.mark.parametrize(("version", "size"), [(1, 16), (2, 32)])
+def test_how_much_of_the_digest_is_signed(version, size):
+    net = network("atomos", 1024)
+    held = replace(net["s"], file_version=version)
+    (sent,) = atomos.source(held, DATA[:1], now_ms=NOW)
+    parsed = signed.Signed.parse(held, sent, bls.G1_SIZE).hashed("sha256")
+    assert bls.message(parsed)[60:] == parsed.digest[:size]
 
 
 def test_possession():

@@ -1,6 +1,7 @@
 """The Symphony reference against itself, on the path s, r1, r2, d."""
 
 import hashlib
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +12,7 @@ DATA = [bytes(V4 / f"packet {number}".encode()) for number in range(8)]
 both = pytest.mark.parametrize("scheme", ["symphony", "symphony-pr"])
 
 
-def network(scheme):
+def network(scheme, version=2):
     def secret(*names):
         return hashlib.sha256(repr(names).encode()).digest()[:16]
 
@@ -31,6 +32,7 @@ def network(scheme):
             EPOCH,
             paths=[keys.Path(SESSION, tuple(NODES))],
             held={(kind, EPOCH, SESSION, None): b"".join(held[kind]) for kind in held},
+            file_version=version,
         )
     return net
 
@@ -102,16 +104,45 @@ def test_reaggregated_twice():
     assert through(net, "d", out[::-1]) == DATA[1:-1][::-1]
 
 
-def test_reaggregation_does_not_hide_a_changed_payload():
-    net = network("symphony-pr")
+@pytest.mark.parametrize(("version", "leaving_r2"), [(1, 8), (2, 7)])
+def test_reaggregation_does_not_hide_a_changed_payload(version, leaving_r2):
+    net = network("symphony-pr", version)
     first, *rest = send(net)
     out = through(net, "r2", symphony.reaggregate(net["r1"], [flip(first, -1), *rest]))
+    assert len(out) == leaving_r2
+    assert through(net, "d", out) == DATA[1:]
+
+
+@pytest.mark.parametrize(("version", "delivered"), [(1, []), (2, DATA[1:])])
+def test_what_a_changed_payload_costs_its_group(version, delivered):
+    net = network("symphony-pr", version)
+    first, *rest = send(net)
+    assert through(net, "r1 r2 d", [flip(first, -1), *rest]) == delivered
+
+
+def test_epsilon_shows_a_changed_payload_with_its_own_digest():
+    net = network("symphony-pr")
+    first, *rest = send(net)
+    changed = symphony.Member.parse(net["r1"], flip(first, -1))
+    changed = replace(changed, own_digest=symphony.digest(changed, "sha256")[:16])
+    out = through(net, "r2", symphony.reaggregate(net["r1"], [bytes(changed), *rest]))
     assert len(out) == len(DATA)
     assert through(net, "d", out) == DATA[1:]
 
 
-def test_only_epsilon_shows_a_skipped_router():
-    net = network("symphony-pr")
+@pytest.mark.parametrize(("version", "is_bound"), [(1, False), (2, True)])
+def test_a_layer_of_epsilon_is_bound_to_its_packet(version, is_bound):
+    net = network("symphony-pr", version)
+    first, second = (symphony.Member.parse(net["r1"], data) for data in send(net)[:2])
+    onion_key = net["r1"].key("onion", EPOCH, SESSION)
+    in_its_own = symphony.unwrap(onion_key, first)
+    in_another = symphony.unwrap(onion_key, replace(second, epsilon=first.epsilon))
+    assert (in_its_own != in_another) == is_bound
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_only_epsilon_shows_a_skipped_router(version):
+    net = network("symphony-pr", version)
     reaggregated = symphony.reaggregate(net["r1"], send(net))
     pretended = symphony.pretend_to_pass(net["r1"], reaggregated)
     for fake, real in zip(pretended, through(net, "r2", reaggregated), strict=True):

@@ -1,10 +1,12 @@
 """OPT's variants, EPIC and ICING against themselves, on the path s, r1, r2, d."""
 
 import hashlib
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from . import epic, icing, keys, opt
+from . import epic, icing, keys, opt, wire
 from .crypto import aes, cmac
 from .test_opt_reference import EPOCH, NODES, NOW, PACKETS, SESSION, every_packet, flip
 
@@ -42,13 +44,18 @@ def opt_keys(scheme, node):
     return {("hops", SESSION, None): b"".join(hops)}
 
 
-def epic_keys(scheme, node):
+def epic_keys(scheme, node, version=2):
     host = {("host", SESSION, None): secret("host")} if node in ("s", "d") else {}
     if node != "s":
         return host | {(kind, None, None): secret(kind, node) for kind in ("hk", "sv")}
     sigmas, hops = [bytes(16)], []
     for i, later in enumerate(NODES[1:], 1):
-        block = SESSION[:8] + node_id(NODES[i - 1]) + sigmas[-1][:2] + bytes([i, 0])
+        incoming = node_id(NODES[i - 1]) + sigmas[-1][:2] + bytes([i])
+        following = bytes(4) if later == "d" else node_id(NODES[i + 1])
+        if version == 1:
+            block = SESSION[:8] + incoming + bytes([0])
+        else:
+            block = SESSION[:4] + following + incoming + bytes([2])
         sigmas.append(aes(secret("hk", later), block))
         hops.append(aes(aes(secret("sv", later), node_id("s") + bytes(12)), SESSION))
     lists = {"sigma": sigmas[1:], "hops": hops}
@@ -65,8 +72,8 @@ def icing_keys(scheme, node):
     return pairs | {("poc", SESSION, None): b"".join(pocs)}
 
 
-def network(scheme):
-    held = {"epic": epic_keys, "icing": icing_keys}.get(scheme, opt_keys)
+def network(scheme, version=2):
+    held = {"epic": partial(epic_keys, version=version), "icing": icing_keys}.get(scheme, opt_keys)
     return {
         node: keys.Keys(
             node,
@@ -75,6 +82,7 @@ def network(scheme):
             IDS,
             [keys.Path(SESSION, tuple(NODES))],
             {(kind, EPOCH, *names): key for (kind, *names), key in held(scheme, node).items()},
+            file_version=version,
         )
         for node in NODES
     }
@@ -168,6 +176,35 @@ def test_confirmation(scheme):
     (arriving,) = through(net, "r1 r2", [send(net)])
     assert opt.check_confirmation(net["s"], opt.confirm(net["d"], arriving))
     assert not opt.check_confirmation(net["s"], opt.confirm(net["d"], skipping_r2(net)))
+
+
+@every_packet
+def test_epic_confirmation(packet):
+    net = network("epic")
+    (arriving,) = through(net, "r1 r2", [send(net, packet)])
+    message = epic.confirm(net["d"], arriving)
+    assert len(wire.Packet.parse(message).body) == 40 + 4 + 1 + 5 * 3 + 16
+    assert epic.check_confirmation(net["s"], message)
+    assert not epic.check_confirmation(net["s"], flip(message, -1))
+    assert not epic.check_confirmation(net["s"], epic.confirm(net["d"], skipping_r2(net)))
+
+
+def test_epic_has_no_confirmation_in_version_1():
+    net = network("epic", version=1)
+    (arriving,) = through(net, "r1 r2", [send(net)])
+    with pytest.raises(wire.Rejected, match="no confirmation"):
+        epic.confirm(net["d"], arriving)
+
+
+@pytest.mark.parametrize(("version", "passed"), [(1, 1), (2, 0)])
+def test_an_epic_router_checks_the_length_and_the_next_node(version, passed):
+    net = network("epic", version)
+    sent = wire.Packet.parse(send(net))
+    longer = sent.carrying(sent.protocol, sent.body + b"more")
+    assert len(through(net, "r1", [bytes(longer)])) == passed
+
+    net["r1"] = replace(net["r1"], paths=[keys.Path(SESSION, ("s", "r1", "d"))])
+    assert len(through(net, "r1", [bytes(sent)])) == passed
 
 
 def test_audit():

@@ -8,7 +8,8 @@ from typing import Self
 
 from .crypto import HASHES
 
-VERSION = 1
+VERSIONS = (1, 2)
+NEWEST_VERSION = 2
 DATA_PROTOCOL = 253
 CONTROL_PROTOCOL = 254
 
@@ -21,6 +22,7 @@ SKEW_MS = 1000
 REPLY_TTL = 64
 
 IPV4_SIZE = 20
+DONT_FRAGMENT = 0x40  # in byte 6
 END_OF_OPTIONS, NO_OPERATION = 0, 1
 IMMUTABLE_OPTIONS = {130, 133, 134, 148, 149}
 SOURCE_ROUTES = {131, 137}
@@ -63,6 +65,7 @@ class Prefix:
     epoch: int  # only its low 3 bits travel
     hop: int
     sequence: int
+    version: int = NEWEST_VERSION
 
     @classmethod
     def parse(cls, data: bytes, scheme: int) -> Self:
@@ -70,13 +73,14 @@ class Prefix:
         require(len(data) >= PREFIX_SIZE, "malformed: no room for a prefix")
         next_header, length, bits, sequence = struct.unpack_from(">BBHI", data)
         size = PREFIX_SIZE + 8 * length
+        version = bits >> 9 & 3
         require(bits >> 11 == scheme, "malformed: another scheme")
-        require(bits >> 9 & 3 == VERSION, "malformed: another version")
+        require(version in VERSIONS, "malformed: another version")
         require(size <= len(data), "malformed: the header overruns the packet")
-        return cls(next_header, size, scheme, bits >> 6 & 7, bits & 63, sequence)
+        return cls(next_header, size, scheme, bits >> 6 & 7, bits & 63, sequence, version)
 
     def __bytes__(self) -> bytes:
-        bits = self.scheme << 11 | VERSION << 9 | self.epoch % 8 << 6 | self.hop
+        bits = self.scheme << 11 | self.version << 9 | self.epoch % 8 << 6 | self.hop
         length = (self.size - PREFIX_SIZE) // 8
         return struct.pack(">BBHI", self.next_header, length, bits, self.sequence % 2**32)
 
@@ -102,6 +106,14 @@ def require_fresh(stamp: bytes, now_ms: int) -> None:
 
 
 # IP
+
+
+@dataclass(frozen=True)
+class SegmentRoute:
+    """A segment routing header."""
+
+    left: int  # Segments Left
+    segments: list[bytes]  # the Segment List; empty if it overruns its header
 
 
 @dataclass(frozen=True)
@@ -148,19 +160,45 @@ class Packet:
     @property
     def addresses(self) -> bytes:
         """The source and destination addresses of `fixed`."""
+        sender, _ = self.ends
+        return sender + self.final_destination
+
+    @property
+    def final_destination(self) -> bytes:
+        """The destination address of `fixed`."""
+        fixed, _ = _immutable(self, NEWEST_VERSION)  # the versions agree in it
+        return fixed[16:20] if self.is_ipv4 else fixed[24:40]
+
+    @property
+    def segment_routes(self) -> list[SegmentRoute]:
+        """The segment routing headers ahead of ours, in order."""
         if self.is_ipv4:
-            return _immutable_ipv4(self.head)[0][12:]
-        return _immutable_ipv6(self.head)[0][8:]
+            return []
+        routes = []
+        for kind, start, end in _extension_headers(self.head):
+            header = self.head[start:end]
+            if kind != ROUTING or header[2] != SEGMENT_ROUTING:
+                continue
+            stop = 8 + 16 * (header[4] + 1)
+            offsets = range(8, stop, 16) if stop <= len(header) else []
+            routes.append(SegmentRoute(header[3], [header[at : at + 16] for at in offsets]))
+        return routes
 
     @property
     def segments(self) -> list[bytes]:
         """The Segment List of the last segment routing header, if that has room for it."""
-        found = []
-        for kind, start, end in [] if self.is_ipv4 else _extension_headers(self.head):
-            if kind == ROUTING and self.head[start + 2] == SEGMENT_ROUTING:
-                stop = start + 8 + 16 * (self.head[start + 4] + 1)
-                found = range(start + 8, stop, 16) if stop <= end else []
-        return [self.head[at : at + 16] for at in found]
+        routes = self.segment_routes
+        return routes[-1].segments if routes else []
+
+    @property
+    def has_unfinished_route(self) -> bool:
+        """Whether any segment routing header or IPv4 source route has hops to go."""
+        if not self.is_ipv4:
+            return any(route.left > 0 for route in self.segment_routes)
+        return any(
+            kind in SOURCE_ROUTES and _has_hops_to_go(self.head[start:end])
+            for kind, start, end in _ipv4_options(self.head)
+        )
 
     def carrying(self, protocol: int, body: bytes) -> Self:
         """This packet with another body, and the IP length, protocol and checksum to match."""
@@ -224,7 +262,7 @@ def _extension_headers(data: bytes) -> Iterator[tuple[int, int, int]]:
 
 def digest(packet: Packet, prefix: Prefix, fields: bytes, hash_name: str = "sha256") -> bytes:
     """digest(fields), of a packet whose body starts with our header."""
-    fixed, options = (_immutable_ipv4 if packet.is_ipv4 else _immutable_ipv6)(packet.head)
+    fixed, options = _immutable(packet, prefix.version)
     if options:
         options = hashlib.sha256(options).digest()
     trailer = fixed + options + bytes(prefix.at(0)) + fields
@@ -232,10 +270,19 @@ def digest(packet: Packet, prefix: Prefix, fields: bytes, hash_name: str = "sha2
     return HASHES[hash_name](payload + trailer + bytes([len(trailer)])).digest()
 
 
-def _immutable_ipv4(head: bytes) -> tuple[bytes, bytes]:
+def _immutable(packet: Packet, version: int) -> tuple[bytes, bytes]:
+    """`fixed`, and the bytes that `options` is the hash of."""
+    if packet.is_ipv4:
+        return _immutable_ipv4(packet.head, version)
+    return _immutable_ipv6(packet.head, version)
+
+
+def _immutable_ipv4(head: bytes, version: int) -> tuple[bytes, bytes]:
     """The fixed header and the options, without what routers may change."""
     masked = bytearray(head)
     masked[1] = masked[8] = masked[10] = masked[11] = 0  # DSCP and ECN, TTL, checksum
+    if version >= 2:
+        masked[6] &= ~DONT_FRAGMENT
 
     routes = []
     for kind, start, end in _ipv4_options(head):
@@ -244,11 +291,14 @@ def _immutable_ipv4(head: bytes) -> tuple[bytes, bytes]:
         if kind not in IMMUTABLE_OPTIONS:
             masked[start + 2 : end] = bytes(end - start - 2)
 
-    if routes:
-        first = routes[0]
-        if len(first) >= 7 and first[2] <= len(first):  # the pointer: there are hops to go
-            masked[16:20] = first[-4:]
+    if routes and _has_hops_to_go(routes[0]):
+        masked[16:20] = routes[0][-4:]
     return bytes(masked[:IPV4_SIZE]), bytes(masked[IPV4_SIZE:])
+
+
+def _has_hops_to_go(source_route: bytes) -> bool:
+    """Whether this IPv4 option has room for an address, and a pointer that is still inside it."""
+    return len(source_route) >= 7 and source_route[2] <= len(source_route)
 
 
 def _ipv4_options(head: bytes) -> Iterator[tuple[int, int, int]]:
@@ -265,12 +315,14 @@ def _ipv4_options(head: bytes) -> Iterator[tuple[int, int, int]]:
         at = end
 
 
-def _immutable_ipv6(head: bytes) -> tuple[bytes, bytes]:
+def _immutable_ipv6(head: bytes, version: int) -> tuple[bytes, bytes]:
     """The fixed header and the extension headers, without what routers may change."""
     masked = bytearray(head)
     masked[0] &= 0xF0  # the traffic class straddles two bytes
     masked[1] &= 0x0F
     masked[7] = 0  # hop limit
+    if version >= 2:
+        masked[1:4] = bytes(3)  # flow label
 
     routes = []
     for kind, start, end in _extension_headers(head):
