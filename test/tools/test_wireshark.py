@@ -14,7 +14,7 @@ from reference import atomos, control, epic, icing, keys, mask, opt, signed, swi
 from reference import drkey_messages as drkey
 from reference import test_drkey_reference as exchange
 from reference.nodes import split
-from reference.wire import Packet, Prefix
+from reference.wire import VERSIONS, Packet, Prefix
 
 pytestmark = needs("tshark")
 
@@ -55,7 +55,7 @@ def shown(prefix, fields):
         "next": prefix.next_header,
         "length": prefix.size // 8 - 1,
         "scheme": prefix.scheme,
-        "version": 1,
+        "version": prefix.version,
         "epoch": prefix.epoch,
         "hop": prefix.hop,
         "drkey.kind" if prefix.scheme == drkey.SCHEME else "sequence": prefix.sequence,
@@ -102,7 +102,7 @@ def symphony_fields(held, data):
     fields |= {"sigma": member.sigma, "v": list(member.vs)}
     if member.is_pr:
         fields |= {"origin": member.origin, "members": f"{member.members:#06x}"}
-        fields |= {"delta": member.delta, "epsilon": member.epsilon}
+        fields |= {"digest": member.own_digest, "delta": member.delta, "epsilon": member.epsilon}
     common = {
         "session": member.session,
         "datahash": member.data_hash,
@@ -175,14 +175,20 @@ READERS = {
 }
 
 
+@pytest.fixture(scope="module", params=VERSIONS, ids="wire {}".format)
+def version(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def captured(tmp_path_factory):
+def captured(tmp_path_factory, version):
     """By scheme: r1's keys, the packets as r1 sends them, and their dissections."""
     engine, made = choose_engine(), {}
     for scheme in SCHEMES:
         folder = tmp_path_factory.mktemp(scheme)
-        keygen("--out", folder, "--scheme", scheme, "--path", "s r1 r2 d", "--seed=1")
-        info = f"SCHEME {scheme}, PATH s r1 r2 d, SEED 1"
+        options = ["--path", "s r1 r2 d", "--seed=1", "--wire", str(version)]
+        keygen("--out", folder, "--scheme", scheme, *options)
+        info = f"SCHEME {scheme}, PATH s r1 r2 d, SEED 1, WIRE {version}"
         packets, _ = pipe(engine, folder, info, "PathSource(s) -> PathRouter(r1)", PACKETS)
         made[scheme] = keys.load(folder / "r1.keys"), packets
     frames = iter(dissect(folder, [packet for _, packets in made.values() for packet in packets]))
@@ -190,9 +196,10 @@ def captured(tmp_path_factory):
 
 
 @every_scheme
-def test_every_field_has_the_references_value(captured, scheme):
+def test_every_field_has_the_references_value(captured, scheme, version):
     held, packets, frames = captured[scheme]
     for packet, frame in zip(packets, frames, strict=True):
+        assert prefix_of(packet).version == version
         assert ours(frame) == shown(prefix_of(packet), READERS[family(scheme)](held, packet))
 
 
@@ -204,21 +211,24 @@ def test_the_payload_is_handed_on(captured, scheme):
         assert frame[f"{protocol}.checksum.status"] == ["1"]  # good
 
 
-def test_a_confirmation(tmp_path):
+@pytest.mark.parametrize(
+    ("info", "code"), [("SCHEME opt", 1), ("SCHEME opt, WIRE 1", 1), ("SCHEME epic", epic.SCHEME)]
+)
+def test_a_confirmation(tmp_path, info, code):
     chain = "PathSource(s) -> d :: PathDestination(d) -> Discard; d[1] -> Discard; d[2]"
-    packets, _ = pipe(choose_engine(), tmp_path, "PATH s d", chain, PACKETS)
+    packets, _ = pipe(choose_engine(), tmp_path, f"{info}, PATH s d", chain, PACKETS)
     assert len(packets) == len(PACKETS)
     for packet, frame in zip(packets, dissect(tmp_path, packets), strict=True):
-        message = control.Message.parse(packet, 1)
+        message = control.Message.parse(packet, code)
         fields = {"session": message.session, "timestamp": message.timestamp}
         fields |= {"control.body": message.sealed[:-16], "control.tag": message.sealed[-16:]}
         assert ours(frame) == shown(message.prefix, fields | {"control.nonce": message.nonce})
 
 
-def test_drkey_messages(tmp_path):
+def test_drkey_messages(tmp_path, version):
     packets = []
     for scheme in ("opt", "opt-extended"):
-        net = exchange.network(scheme)
+        net = exchange.network(scheme, version)
         source, destination, request = exchange.begin(net)
         arriving = exchange.route(net, request, mtu=1800)
         packets += [*arriving, *exchange.deliver(destination, arriving)]
@@ -252,3 +262,13 @@ def test_damaged_headers_are_marked_and_break_nothing(captured, tmp_path):
     *frames, last = dissect(tmp_path, [*packets, unknown])
     assert all("pathval.malformed" in frame for frame in frames)
     assert ("pathval.unknown" in last, last["tcp.dstport"]) == (True, ["50000"])
+
+
+@pytest.mark.parametrize("unknown", [0, 3])
+def test_an_unknown_version_is_marked(captured, tmp_path, unknown):
+    packet = captured["opt"][1][0]
+    changed = packet[:22] + bytes([packet[22] & 0b11111_00_1 | unknown << 1]) + packet[23:]
+    (frame,) = dissect(tmp_path, [changed])
+    assert frame["pathval.version"] == [str(unknown)]
+    assert "pathval.unknown" in frame
+    assert "pathval.session" not in frame

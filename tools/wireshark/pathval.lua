@@ -4,7 +4,8 @@
 --
 -- or copy it to ~/.local/lib/wireshark/plugins/.
 
-local DATA_PROTOCOL, CONTROL_PROTOCOL, VERSION, DRKEY = 253, 254, 1, 31
+local DATA_PROTOCOL, CONTROL_PROTOCOL, DRKEY = 253, 254, 31
+local KNOWN_VERSIONS = { [1] = true, [2] = true }
 local PREFIX_SIZE = 8
 
 local pathval = Proto("pathval", "Path Validation")
@@ -56,6 +57,7 @@ define("bytes", {
     ["opt.session_d"] = "SessionID_D", ["opt.pvf_d"] = "PVF^D",
     ["symphony.sigma"] = "sigma", ["symphony.v"] = "V",
     ["symphony.delta"] = "delta", ["symphony.epsilon"] = "epsilon",
+    ["symphony.digest"] = "D (the packet's digest)",
     ["mask.mark_src"] = "mark_src", ["mask.mark_r"] = "mark_r", ["mask.mark_pkt"] = "mark_pkt",
     ["proof.r"] = "r", ["proof.sigma"] = "sigma", ["proof.rho"] = "rho",
     ["proof.u"] = "u", ["proof.pi"] = "pi",
@@ -182,7 +184,11 @@ local function symphony_pr(r)
     r:take("timestamp", 4)
     r:take("datahash", 32)
     r:take("symphony.sigma", 16)
-    r:take("symphony.delta", 16)
+    if r.version == 1 then
+        r:take("symphony.delta", 16)
+    else
+        r:take("symphony.digest", 16)
+    end
     r:take("symphony.epsilon", 16)
     r:take("symphony.members", 2)
     symphony_slices(r, slice(16))
@@ -370,9 +376,10 @@ local function read_header(r, pinfo, is_control)
     local bits = r:take("scheme", 2)
     for _, name in ipairs({ "version", "epoch", "hop" }) do r.tree:add(fields[name], bits) end
     local code, hop = bits:bitfield(0, 5), bits:bitfield(10, 6)
+    r.version = bits:bitfield(5, 2)
     local number = r:take(code == DRKEY and "drkey.kind" or "sequence", 4):uint()
 
-    if not schemes[code] or bits:bitfield(5, 2) ~= VERSION then
+    if not schemes[code] or not KNOWN_VERSIONS[r.version] then
         return r.tree:add_proto_expert_info(unknown)
     end
     local name, layout = schemes[code][1], schemes[code][2]
