@@ -3,12 +3,13 @@
 //
 //     click conf/replay.click IN=traffic.pcap OUT=delivered.pcap SCHEME=opt
 //
-// Real captures have VLAN tags, zero checksums and low TTLs, so nothing here checks or lowers those.
+// Real captures have VLAN tags, zero checksums and low TTLs, and may be taken half-way along a
+// source route, so nothing here checks or changes those.
 
 require(package "pathval");
 define($SCHEME opt, $IN traffic.pcap, $OUT delivered.pcap);
 
-net :: PathInfo(SCHEME $SCHEME, PATH s r1 r2 r3 d);
+net :: PathInfo(SCHEME $SCHEME, PATH s r1 r2 r3 d, CHECK_ADDRESSES false);
 
 FromDump("$IN", FORCE_IP true, STOP true)
   -> StripToNetworkHeader

@@ -43,8 +43,12 @@ $(B)/obj/lib/crypto/aesni_user.o: EXTRA += $(AESNI_FLAGS)
 $(B)/obj/lib/crypto/vaes_user.o: EXTRA += $(VAES_FLAGS)
 $(B)/obj/lib/crypto/shani_user.o: EXTRA += $(SHANI_FLAGS)
 
-$(B)/libpathval.a: $(call objects,$(LIB_SOURCES))
-	$(call say,AR) rm -f $@ && ar rcs $@ $^
+$(B)/obj/check-schemes: $(call objects,tools/check-schemes/main.cc $(LIB_SOURCES))
+	$(call say,LINK) $(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(B)/libpathval.a: $(call objects,$(LIB_SOURCES)) $(B)/obj/check-schemes
+	@rm -f $@ && $(B)/obj/check-schemes
+	$(call say,AR) ar rcs $@ $(filter %.o,$^)
 
 $(B)/bin/miniclick: $(call objects,$(MINICLICK_SOURCES))
 $(B)/bin/pathval-keygen: $(call objects,$(call sources,tools/keygen))

@@ -13,7 +13,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
     uint32_t time = 0;
-    bool has_time = false;
+    bool has_time = false, has_wire = false;
     for (const SchemeElement* element : elements_of<SchemeElement>(router(), "SchemeElement"))
         network.in_band |= element->sets_up_keys();
     if (Args(conf, this, errh)
@@ -24,6 +24,9 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
             .read_all("ADDRESS", AnyArg(), network.addresses)
             .read("DUPLEX", network.duplex)
             .read("DRKEY", network.in_band)
+            .read("WIRE", network.wire)
+            .read_status(has_wire)
+            .read("CHECK_ADDRESSES", _tuning.checks_addresses)
             .read("SEED", _seed)
             .read_status(_seeded)
             .read("TIME", time)
@@ -41,10 +44,14 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     if (!network.paths.empty() + !_file.empty() + !_node.empty() != 1)
         return errh->error("give either PATH (as in PATH s r1 r2 d), FILE (one node's key file) or "
                            "NODE (whose key file will be written to the 'keys' handler)");
-    if (network.paths.empty() && (network.duplex || _seeded || !network.addresses.empty()))
-        return errh->error("with %s, give DUPLEX, SEED and ADDRESS to pathval-keygen instead",
+    if (network.paths.empty() &&
+        (network.duplex || _seeded || has_wire || !network.addresses.empty()))
+        return errh->error("with %s, give DUPLEX, SEED, ADDRESS and WIRE to pathval-keygen instead",
                            _file.empty() ? "NODE" : "FILE");
 
+    if (network.wire < pv::oldest_wire_version || network.wire > pv::newest_wire_version)
+        return errh->error("WIRE must be from %u to %u", pv::oldest_wire_version,
+                           pv::newest_wire_version);
     if (_tuning.slot_ms < 10 || _tuning.slot_ms > pv::Freshness::longest)
         return errh->error("SLOT must be from 10ms to 24 hours");
     if (_tuning.hash == pv::Hash::sha3 && !pv::has_sha3)
@@ -62,8 +69,19 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     if (_scheme->warning)
         click_chatter("%s: warning: %s: %s", declaration().c_str(), _scheme->name,
                       _scheme->warning);
+    if (_keyring)
+        warn_of_old_version(*_keyring);
     _configured = true;
     return 0;
+}
+
+void PathInfo::warn_of_old_version(const pv::Keyring& keyring) const {
+    if (!_scheme->version_1_warning || keyring.wire_version() > 1)
+        return;
+    pv::Text text;
+    text << _scheme->name << ": " << _scheme->version_1_warning << "; "
+         << (keyring.in_memory() ? "leave WIRE out" : "run 'pathval-keygen --upgrade'");
+    warn(*this, text);
 }
 
 bool PathInfo::serves(const String& node) const {
@@ -105,6 +123,8 @@ bool PathInfo::make_network(const String& scheme, const Network& network, pv::Te
         return false;
     authority->bits() = _tuning.bits;
     authority->in_band() = network.in_band;
+    authority->wire().newest = network.wire;
+    authority->wire().takes_version_1 = !_scheme->version_1_warning;
     pv::Topology& topology = authority->topology();
     for (const String& path : network.paths)
         if (!topology.add_path(chars_of(cp_unquote(path)), {}, true, why))
@@ -143,10 +163,8 @@ bool PathInfo::start_states(pv::Text& why) {
         const pv::Guard<pv::SetupLock> guard(old->_lock);
         if (!_keyring || !old->_keyring || !_keyring->continues(*old->_keyring))
             continue;
-        if (!_keyring->in_memory() && _keyring->epoch() < old->_keyring->epoch())
-            return pv::fail(why, chars_of(_file), " is of epoch ", _keyring->epoch(),
-                            ", and epoch ", old->_keyring->epoch(),
-                            " is in force; give FILE the newer keys");
+        if (!_keyring->in_memory() && !_keyring->is_no_older_than(*old->_keyring, why))
+            return pv::fail(why, "; give FILE the newer keys");
         return _states.start(&old->_states);
     }
     return _states.start(nullptr);
@@ -232,6 +250,8 @@ bool PathInfo::place_members(pv::Keyring& keyring, pv::Text& why) {
 bool PathInfo::adopt(pv::Own<pv::Keyring> keyring, pv::Text& why) {
     if (keyring && (_keyring ? keyring->follows(*_keyring, why) : place_members(*keyring, why)) &&
         rekey(*keyring, why)) {
+        if (!_keyring)
+            warn_of_old_version(*keyring);
         _keyring = pv::moved(keyring);
         return true;
     }

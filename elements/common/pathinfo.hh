@@ -47,7 +47,19 @@ Boolean. Adds the reverse of each path. Default is false.
 =item ADDRESS
 
 A node's name, then its IPv4 and IPv6 prefixes. A source without TO picks the destination by the
-longest match. It may be repeated.
+longest match. It may be repeated. Sources and destinations reject a packet as C<wrong address>
+unless its source and destination addresses are those of its session's ends. An end without any
+ADDRESS is not checked, and so can use any address.
+
+=item CHECK_ADDRESSES
+
+Boolean. If false, nothing is rejected as C<wrong address>: neither for ADDRESS, nor for a source
+route that the packet has left or not finished. It is for replaying captures. Default is true.
+
+=item WIRE
+
+The wire version that sources send: 2 (the default) or 1. Version 1 is taken either way, except under
+symphony-pr, where it can be forged. It goes with PATH; a key file states its own version.
 
 =item SEED
 
@@ -178,12 +190,14 @@ class PathInfo : public Element {
     struct Network {
         Vector<String> paths, addresses;
         bool duplex = false, in_band = false;
+        uint32_t wire = pv::newest_wire_version;
     };
 
     bool load_file(const String& scheme, pv::Text& why);
     bool await_keys(const String& scheme, pv::Text& why);
     bool make_network(const String& scheme, const Network& network, pv::Text& why);
     bool succeed(pv::Authority& authority, pv::Text& why) const;
+    void warn_of_old_version(const pv::Keyring& keyring) const;
     bool start_states(pv::Text& why);
     Vector<PathInfo*> predecessors() const;
     bool read_weights(const pv::Keyring* keyring, pv::Text& why);

@@ -120,6 +120,18 @@ void RoleElement::push(int input, Packet* packet) {
 void RoleElement::push_batch(int input, PacketBatch* batch) {
     drive(false, [&](Worker& worker) { worker.process(*_role, input, batch->first()); });
 }
+
+// FastClick prepares later elements only for the threads that are declared to reach them. Held
+// packets also leave on the first thread, which runs our timers, and on that of any element that
+// writes to `flush`, such as a DriverManager or a ControlSocket. Those have no ports
+// connected.
+bool RoleElement::get_spawning_threads(Bitvector& threads, bool, int) {
+    threads[0] = true;
+    for (Element* const element : router()->elements())
+        if (element->ninputs() == 0 && element->noutputs() == 0)
+            threads[pv::larger(router()->home_thread_id(element), 0)] = true;
+    return true; // the threads before this element reach them too
+}
 #endif
 
 inline void RoleElement::start_ticking() {

@@ -19,6 +19,7 @@ class RoleElement : public ListElement {
     void push(int input, Packet* packet) override;
 #if HAVE_BATCH
     void push_batch(int input, PacketBatch* batch) override;
+    bool get_spawning_threads(Bitvector& threads, bool is_output, int port) override;
 #endif
     void run_timer(Timer* timer) override;
 

@@ -25,6 +25,12 @@ destination's acknowledgements.
 
 Epochs that were acknowledged. C<violations> and C<report> are as in MASKDestination, for those.
 
+=h unacknowledged read-only
+
+Epochs whose acknowledgement had not come when the following epoch ended. An attacker can hide a
+violation by dropping its acknowledgement, so watch this beside C<violations>. It counts every epoch
+unless the destination's output 2 leads to input 1.
+
 =a PathSource, PathInfo, MASKAgent, MASKMark, MASKDestination
 */
 class MASKSource : public PathSource {

@@ -26,8 +26,9 @@ void send_control(const Datagram& about, const SessionId& session, u32 sequence,
     write_ip_header(message, final_destination(about), source_address(about), control_protocol);
 
     ControlHeader& header = overlay<ControlHeader>(message.header());
-    header.prefix = Prefix::make(Ipv6::no_next_header, sizeof header, prefix_of(about).scheme(),
-                                 prefix_of(about).epoch_tag(), 0, sequence);
+    const Prefix& answered = prefix_of(about);
+    header.prefix = Prefix::make(Ipv6::no_next_header, sizeof header, answered.scheme(),
+                                 answered.version(), answered.epoch_tag(), 0, sequence);
     header.session = session;
     header.timestamp = timestamp;
     random_bytes(header.nonce, sizeof header.nonce);

@@ -15,7 +15,7 @@ struct ControlHeader {
 /// The key for a session's control messages and nothing else.
 Block control_key(const AesKey& shared, const SessionId& session);
 
-/// Sends `body` on the reply output, to where `about` came from and under its epoch.
+/// Sends `body` on the reply output, to where `about` came from and under its epoch and version.
 void send_control(const Datagram& about, const SessionId& session, u32 sequence, u32 timestamp,
                   const Block& key, Span<const u8> body, Context& context);
 

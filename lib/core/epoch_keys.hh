@@ -6,7 +6,7 @@ namespace pathval {
 /// Some AES keys that stand under one name, prepared for each epoch in force.
 class EpochKeys {
   public:
-    [[nodiscard]] bool load(const Setup& setup, Chars kind, const SessionId& session, u32 count,
+    [[nodiscard]] bool load(const Setup& setup, KeyKind kind, const SessionId& session, u32 count,
                             NodeId node = nobody) {
         _count = count;
         if (!_keys.extend(Epochs::slots * count))

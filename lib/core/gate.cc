@@ -1,4 +1,5 @@
 #include "lib/core/gate.hh"
+#include "lib/wire/ip_options.hh"
 
 namespace pathval {
 
@@ -9,12 +10,22 @@ bool Gate::load(const Setup& setup) {
     _duty = setup.duty;
     _outputs = setup.options.outputs;
     _links_checked = setup.options.links_checked;
+    _checks_routes = setup.tuning.checks_addresses;
+    for (u32 slot = 0; slot < Epochs::slots; ++slot)
+        for (u32 version = oldest_wire_version; version <= newest_wire_version; ++version)
+            if (_epochs.takes(slot, version))
+                _formats |= 1U << (version * epoch_tags + _epochs.at(slot) % epoch_tags);
     return _from.append(setup.options.from.span());
 }
 
 bool Gate::admit_any(Datagram& packet, u32 least_size) const {
-    return parse_ip(packet) && (protocol_of(packet) == data_protocol || turn_away(packet)) &&
-           readable(packet, least_size);
+    if (!parse_ip(packet))
+        return false;
+    if (protocol_of(packet) != data_protocol)
+        return turn_away(packet);
+    if (!readable(packet, least_size))
+        return false;
+    return packet.require(!_checks_routes || follows_its_route(packet), Verdict::wrong_address);
 }
 
 // Only a source can open a control message, so others pass it on.

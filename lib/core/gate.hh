@@ -19,9 +19,8 @@ class Gate {
         const Prefix& prefix = overlay<Prefix>(header);
         if (__builtin_expect(length < sizeof ip + least_size || ip.version_and_words != 0x45 ||
                                  ip.protocol != data_protocol || ip.length != length ||
-                                 !prefix.is_scheme(_code) || prefix.size() < least_size ||
-                                 prefix.size() > length - sizeof ip ||
-                                 slot_of_tag(prefix.epoch_tag()) >= Epochs::slots,
+                                 !takes(prefix) || prefix.size() < least_size ||
+                                 prefix.size() > length - sizeof ip,
                              false))
             return admit_any(packet, least_size) ? packet.header() : nullptr;
         packet.header_offset = sizeof ip,
@@ -37,7 +36,9 @@ class Gate {
                                  prefix.size() < least_size || prefix.size() > room,
                              false))
             return reject_unreadable(packet);
-        return packet.require(slot(packet) < Epochs::slots, Verdict::stale);
+        if (!packet.require(slot(packet) < Epochs::slots, Verdict::stale))
+            return false;
+        return packet.require(takes(prefix), Verdict::wrong_scheme);
     }
 
     bool allows(u32 timestamp, u64 now) const { return _freshness.allows(timestamp, now); }
@@ -58,17 +59,26 @@ class Gate {
     }
 
   private:
+    static constexpr u32 formats_per_scheme = 4 * epoch_tags; // a version has two bits
+
+    /// Whether the prefix has our scheme, an epoch in force, and a version that goes with it.
+    bool takes(const Prefix& prefix) const {
+        const u32 format = prefix.format() - _code * formats_per_scheme;
+        return format < formats_per_scheme && (_formats >> format & 1);
+    }
     bool admit_any(Datagram& packet, u32 least_size) const;
     bool turn_away(Datagram& packet) const;
     bool reject_unreadable(Datagram& packet) const;
 
     u32 _code = 0;
+    u32 _formats = 0; // a bit for each version and epoch tag that we take
     Epochs _epochs;
     Freshness _freshness;
     Array<NodeId> _from;
     Duty _duty = Duty::router;
     u32 _outputs = 0;
     bool _links_checked = false;
+    bool _checks_routes = false;
 };
 
 } // namespace pathval

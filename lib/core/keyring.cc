@@ -97,8 +97,16 @@ bool Keyring::follows(const Keyring& old, Text& why) const {
         return fail(
             why,
             "the key file has other paths or settings; change those by a hot swap or a restart");
-    return epoch() >= old.epoch() ||
-           fail(why, "the key file is of epoch ", epoch(), ", older than epoch ", old.epoch());
+    return is_no_older_than(old, why);
+}
+
+bool Keyring::is_no_older_than(const Keyring& old, Text& why) const {
+    if (epoch() < old.epoch())
+        return fail(why, "the key file is of epoch ", epoch(), ", older than epoch ", old.epoch());
+    if (wire_version() < old.wire_version())
+        return fail(why, "the key file is for wire version ", wire_version(),
+                    ", and this node was upgraded to version ", old.wire_version());
+    return true;
 }
 
 } // namespace pathval

@@ -16,6 +16,8 @@ class Keyring : public Allocated {
     const Scheme& scheme() const { return *_scheme; }
     const Topology& topology() const { return record().topology; }
     u32 epoch() const { return record().epochs.in_use(); }
+    /// The version that its sources send.
+    u32 wire_version() const { return record().epochs.version_at(Epochs::current_slot); }
     bool in_memory() const { return bool(_authority); }
     /// Null with a key file.
     const Authority* authority() const { return _authority.get(); }
@@ -37,6 +39,8 @@ class Keyring : public Allocated {
     [[nodiscard]] bool add_agent(Chars node, Text& why);
     /// Whether these keys may take the place of `old` while traffic runs.
     [[nodiscard]] bool follows(const Keyring& old, Text& why) const;
+    /// Whether neither the epoch nor the wire version goes back.
+    [[nodiscard]] bool is_no_older_than(const Keyring& old, Text& why) const;
 
   private:
     bool check_file(const char* called, Text& why);

@@ -2,60 +2,6 @@
 
 namespace pathval {
 
-bool ReplayWindow::allocate(u32 size) {
-    u32 words = 2; // one more than the window needs, and a power of two so that 2^32 wraps cleanly
-    while (64 * (words - 1) < size)
-        words *= 2;
-    _size = size;
-    return _words.extend(words);
-}
-
-void ReplayWindow::restart(u32 sequence) {
-    zero_bytes(_words.data(), _words.size() * sizeof(u64));
-    _top = sequence;
-    word(sequence) = u64(1) << sequence % 64;
-}
-
-Verdict ReplayWindow::accept(u32 sequence) {
-    if (i32(sequence - _top) > 0) {
-        const u32 new_words = smaller((sequence - (_top & ~63U)) / 64, _words.size());
-        for (u32 i = 1; i <= new_words; ++i)
-            word(_top + 64 * i) = 0;
-        _top = sequence;
-    } else if (_top - sequence >= _size) {
-        return Verdict::too_late;
-    }
-    const u64 bit = u64(1) << sequence % 64;
-    if (word(sequence) & bit)
-        return Verdict::replay;
-    word(sequence) |= bit;
-    return Verdict::accepted;
-}
-
-bool ReplayHistory::allocate(u32 window) {
-    return _runs[0].window.allocate(window) && _runs[1].window.allocate(window);
-}
-
-Verdict ReplayHistory::accept(u32 sequence, i64 time, u64 now) {
-    constexpr u64 clock_jitter = 1000;
-    if (now + clock_jitter <
-        _restart_seen) // the clock was set back, so times no longer tell the runs apart
-        _runs[_latest].start = never;
-    const bool first = _newest == never;
-    if (time > _newest && (first || !_runs[_latest].window.is_next(sequence))) {
-        _latest ^= 1;
-        _runs[_latest].window.restart(sequence);
-        _runs[_latest].start = first ? never : time;
-        _newest = time, _restart_seen = now;
-        return Verdict::accepted;
-    }
-    Run& run = _runs[time >= _runs[_latest].start ? _latest : _latest ^ 1];
-    if (time < run.start)
-        return Verdict::too_late;
-    _newest = larger(_newest, time);
-    return run.window.accept(sequence);
-}
-
 ReplayTable* ReplayTable::of(const Setup& setup) {
     const Options& options = setup.options;
     const bool host = setup.duty == Duty::source || setup.duty == Duty::destination;
@@ -75,7 +21,7 @@ Verdict ReplayTable::accept(const SessionId& session, u32 sequence, u32 timestam
     do {
         const Guard<Lock> guard(bucket.lock);
         if (Entry* const entry = find_or_add(bucket, session, failure))
-            return entry->history.accept(sequence, i64(now) - Freshness::age(timestamp, now), now);
+            return entry->history.accept(sequence, timestamp, now);
     } while (forget_idle(now));
     return failure;
 }

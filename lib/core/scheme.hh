@@ -47,6 +47,9 @@ struct Scheme {
     /// What its users are told at start-up, and why this build cannot run it; each may be null.
     const char* warning = nullptr;
     const char* unavailable = nullptr;
+    /// Set if wire version 1 of this scheme can be forged. A node then takes that version only if
+    /// its keys ask for it, and gives this warning.
+    const char* version_1_warning = nullptr;
 };
 
 /// Makes a role of type R, which has `bool load(const Setup&)`.
@@ -61,6 +64,8 @@ Own<Role> make_role(const Setup& setup, const Arguments&... arguments) {
 }
 
 Span<const Scheme* const> schemes();
+/// Requires each scheme to have a name and a code of its own. The build runs this on schemes().
+[[nodiscard]] bool check_schemes(Span<const Scheme* const> list, Text& why);
 /// Null, and why, unless this build has a scheme of this name.
 const Scheme* find_scheme(Chars name, Text& why);
 

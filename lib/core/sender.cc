@@ -19,7 +19,7 @@ bool Sender::load(const Setup& setup) {
     _code = setup.scheme.code;
     _epochs = setup.keys.epochs;
     _mtu = setup.options.mtu ? setup.options.mtu : Ipv6::longest;
-    if (!load_sessions(setup))
+    if (!_address_check.load(setup) || !load_sessions(setup))
         return false;
     if (setup.options.to.empty())
         return load_addresses(setup);
@@ -42,6 +42,7 @@ bool Sender::load_sessions(const Setup& setup) {
             return false;
         if (target->sessions.size() == 1)
             target->number = _targets.size() - 1;
+        target->ends = _address_check.ends_of(path.session);
     }
     return true;
 }

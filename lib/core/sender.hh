@@ -1,7 +1,6 @@
 // What every source does before it makes a proof: pick the session, and number the packet.
 #pragma once
-#include "lib/core/scheme.hh"
-#include "lib/keys/address_book.hh"
+#include "lib/core/address_check.hh"
 #include "lib/wire/ip.hh"
 
 namespace pathval {
@@ -30,6 +29,7 @@ class Sender {
     /// The sessions that lead to one destination.
     struct Target {
         u32 number; // from 0
+        AddressCheck::Ends ends;
         Array<u32> sessions;
         Atomic<u32> turn;
 
@@ -46,7 +46,10 @@ class Sender {
     Target* route(Datagram& packet) {
         if (!parse_ip(packet))
             return nullptr;
-        return _only ? _only : route_by_address(packet);
+        Target* const target = _only ? _only : route_by_address(packet);
+        if (!target || !_address_check.may_send(packet, target->ends))
+            return nullptr;
+        return target;
     }
 
     /// Whether the packet may grow by `bytes`; rejects it if not.
@@ -62,8 +65,9 @@ class Sender {
     /// Inserts a header of `size` bytes into a packet that has the room, and writes its prefix.
     void open_header(Datagram& packet, u32 size, u32 sequence,
                      u32 slot = Epochs::current_slot) const {
-        insert_header(
-            packet, Prefix::make(protocol_of(packet), size, _code, _epochs.at(slot), 1, sequence));
+        insert_header(packet,
+                      Prefix::make(protocol_of(packet), size, _code, _epochs.version_at(slot),
+                                   _epochs.at(slot), 1, sequence));
     }
 
     /// All of the above for a packet that goes alone, under the keys in `slot`. False if it is rejected.
@@ -88,6 +92,7 @@ class Sender {
     Map<NodeId, Target> _targets;
     Target* _only = nullptr;
     AddressBook _addresses; // of the targets
+    AddressCheck _address_check;
 };
 
 } // namespace pathval

@@ -10,9 +10,10 @@ static bool give_source_keys(const Issue& issue, const Path& path) {
     Block* const keys = issue.grant("hops", path.session, nobody, path.hops());
     for (u32 i = 1; sigmas && keys && i <= path.hops(); ++i) {
         const NodeId node = path.nodes[i];
-        sigmas[i - 1] = encrypt(issue.secret("hk", {}, node),
-                                authenticator_input(path.session, path.nodes[i - 1],
-                                                    i > 1 ? sigmas[i - 2].bytes : nullptr, i));
+        const u8* const last_segment = i > 1 ? sigmas[i - 2].bytes : nullptr;
+        const HopLinks links{i, path.nodes[i - 1], next_node(path, i), last_segment};
+        sigmas[i - 1] =
+            encrypt(issue.secret("hk", {}, node), links.input(path.session, issue.wire_version()));
         keys[i - 1] = encrypt(encrypt(issue.secret("sv", {}, node), source_input(path.source())),
                               path.session);
     }
@@ -21,7 +22,7 @@ static bool give_source_keys(const Issue& issue, const Path& path) {
 
 static bool issue_keys(const Issue& issue) {
     const NodeId self = issue.to.self;
-    const auto give_own = [&](Chars kind) {
+    const auto give_own = [&](KeyKind kind) {
         return issue.give(kind, {}, nobody, issue.secret(kind, {}, self));
     };
     for (const Path& path : issue.to.topology.paths())

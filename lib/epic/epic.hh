@@ -1,5 +1,5 @@
 // EPIC level 3: Legner et al., "EPIC: Every Packet Is Checked in the Data Plane of a Path-Aware
-// Internet", USENIX Security 2020. A baseline, built from an outline of the paper: docs/baselines.md.
+// Internet", USENIX Security 2020. A baseline, and a reconstruction: docs/baselines.md.
 #pragma once
 #include "lib/core/scheme.hh"
 

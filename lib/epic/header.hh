@@ -1,5 +1,7 @@
 // EPIC's header and MAC inputs: docs/wire-format.md.
 #pragma once
+#include "lib/core/control.hh"
+#include "lib/core/epoch_keys.hh"
 #include "lib/epic/epic.hh"
 #include "lib/wire/digest.hh"
 
@@ -14,6 +16,7 @@ struct HopField {
     bool has_mark(const Block& c) const {
         return ((mark[0] ^ c.bytes[0]) | (mark[1] ^ c.bytes[1]) | (mark[2] ^ c.bytes[2])) == 0;
     }
+    void set_segment(const Block& sigma) { copy_bytes(segment, sigma.bytes, sizeof segment); }
     /// The source writes the first bytes of C_i, and the router the next.
     void set_mark(const Block& c, bool passed) {
         copy_bytes(mark, c.bytes + passed * mark_size, mark_size);
@@ -43,13 +46,27 @@ inline Header& header_of(const Datagram& packet) {
     return overlay<Header>(packet.header());
 }
 
-/// sigma_i = AES(HK_i, this). `before` is the last hop's segment identifier, or null at hop 1.
-inline Block authenticator_input(const SessionId& session, NodeId previous, const u8* before,
-                                 u32 hop) {
-    const u64 segment = before ? before[0] << 8 | before[1] : 0;
-    Block input = session;
-    overlay<Be64>(input.bytes + 8) = u64(previous) << 32 | segment << 16 | hop << 8;
-    return input;
+/// What a hop's authenticator covers: sigma_i = AES(HK_i, input()).
+struct HopLinks {
+    u32 hop;
+    NodeId previous, next;  // `next` is nobody at the destination
+    const u8* last_segment; // S_(i-1), or null at hop 1
+
+    Block input(const SessionId& session, u32 version) const {
+        const u64 segment = last_segment ? last_segment[0] << 8 | last_segment[1] : 0;
+        Block block = session;
+        overlay<Be64>(block.bytes + 8) = u64(previous) << 32 | segment << 16 | hop << 8;
+        if (version == 1) // it has no outgoing link
+            return block;
+        overlay<Be32>(block.bytes + 4) = next;
+        block.bytes[15] = u8(version);
+        return block;
+    }
+};
+
+/// The node after the one at `hop`, or nobody.
+inline NodeId next_node(const Path& path, u32 hop) {
+    return hop < path.hops() ? path.nodes[hop + 1] : nobody;
 }
 
 /// The first of DRKey's two steps is AES(SV_i, this).
@@ -64,11 +81,37 @@ struct MarkInput {
     Block sigma;
     Prefix prefix; // with hop i
     Be32 timestamp;
-    Be32 source;
+    Be32 length; // of the payload; version 1 has the source's id here
 
-    void set(const Header& h) {
-        prefix = h.prefix, timestamp = h.origin.timestamp, source = h.origin.source;
+    void set(const Datagram& packet) {
+        const Header& header = header_of(packet);
+        prefix = header.prefix;
+        timestamp = header.origin.timestamp;
+        length = prefix.version() == 1 ? u32(header.origin.source) : payload_of(packet).size();
     }
+};
+
+/// The body of the destination's confirmation. With the control message's own header, it has all
+/// that the source needs to compute the hop fields again.
+struct Confirmation {
+    Be32 payload_length;
+    u8 next_header;
+    HopField fields[max_hops]; // as they arrived; only the path's are sent
+
+    static constexpr u32 size_for(u32 hops) { return sizeof(Be32) + 1 + hops * sizeof(HopField); }
+};
+
+/// The keys of a session's confirmations, in each epoch in force.
+class ControlKeys {
+  public:
+    void derive(const EpochKeys& host_key, const SessionId& session) {
+        for (u32 slot = 0; slot < Epochs::slots; ++slot)
+            _keys[slot] = control_key(host_key.in(slot)[0], session);
+    }
+    const Block& in(u32 slot) const { return _keys[slot]; }
+
+  private:
+    Block _keys[Epochs::slots];
 };
 
 /// V_SD for a burst. It belongs in scratch space.

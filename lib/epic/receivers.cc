@@ -1,7 +1,7 @@
-// EPIC's router and destination. Both check their own hop field, from two secrets and the packet alone.
+// EPIC's router and destination. Both check their own hop field, from two secrets, the packet and its links.
+#include "lib/core/control.hh"
 #include "lib/core/epoch_keys.hh"
-#include "lib/core/gate.hh"
-#include "lib/core/replay.hh"
+#include "lib/core/exit_gate.hh"
 #include "lib/epic/header.hh"
 
 namespace pathval::epic {
@@ -16,7 +16,7 @@ class Receiver : public Role {
                 !setup.keys.expand({"sv", epoch}, &_sv[slot], 1, setup.why))
                 return false;
         }
-        return _gate.load(setup);
+        return _gate.load(setup) && _exit.load(setup);
     }
 
   protected:
@@ -27,18 +27,20 @@ class Receiver : public Role {
         Block sigmas[max_burst], network_keys[max_burst], keys[max_burst], marks[max_burst];
         MarkInput inputs[max_burst];
         EndToEnd end_to_end;
+        Confirmation confirmation;
     };
 
-    void enter(Datagram& packet, Header& header, Work& work, u32 lane) const {
+    void enter(Datagram& packet, NodeId next, Work& work, u32 lane) const {
+        Header& header = header_of(packet);
         const u32 hop = header.prefix.hop(), slot = _gate.slot_of_tag(header.prefix.epoch_tag());
         work.packets[lane] = &packet, work.headers[lane] = &header;
         work.hop_keys[lane] = &_hop_key[slot], work.secrets[lane] = &_sv[slot];
-        work.sigmas[lane] =
-            authenticator_input(header.origin.session, _gate.previous_hop(packet),
-                                hop > 1 ? header.field(hop - 1).segment : nullptr, hop);
+        const u8* const last_segment = hop > 1 ? header.field(hop - 1).segment : nullptr;
+        const HopLinks links{hop, _gate.previous_hop(packet), next, last_segment};
+        work.sigmas[lane] = links.input(header.origin.session, header.prefix.version());
         work.network_keys[lane] = source_input(header.origin.source);
         work.keys[lane] = header.origin.session;
-        work.inputs[lane].set(header);
+        work.inputs[lane].set(packet);
     }
 
     /// Leaves each C_i in work.marks.
@@ -53,12 +55,14 @@ class Receiver : public Role {
 
     static bool verify(Work& work, u32 lane) {
         Header& header = *work.headers[lane];
-        return work.packets[lane]->expect(
-            header.field(header.prefix.hop()).has_mark(work.marks[lane]), Verdict::bad_proof);
+        Datagram& packet = *work.packets[lane];
+        if (header.field(header.prefix.hop()).has_mark(work.marks[lane]))
+            return true;
+        return packet.reject(wrong_proof_or_digest(packet)); // the mark covers the length
     }
 
     Gate _gate;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 
   private:
     AesKey _hop_key[Epochs::slots], _sv[Epochs::slots];
@@ -70,23 +74,31 @@ class Router : public Receiver {
         if (setup.options.payload == PayloadPolicy::always ||
             setup.options.payload == PayloadPolicy::adaptive)
             return fail(setup.why, "an EPIC router has no proof of the payload; leave PAYLOAD out");
-        return Receiver::load(setup) &&
-               (!setup.options.replay || (_replays = ReplayTable::of(setup)));
+        for (const Path& path : setup.paths()) {
+            if (!setup.serves(path))
+                continue;
+            NodeId* const next = _next_nodes.insert(path.session);
+            if (!next)
+                return false;
+            *next = next_node(path, path.nodes.index_of(setup.keys.self));
+        }
+        return Receiver::load(setup);
     }
 
     void process(Burst burst, Context& context) override {
         Work& work = context.scratch<Work>();
         const u64 now = context.now;
         u32 lanes = 0;
-        for (Datagram& packet : burst)
-            if (Header* const header = admit(packet, now))
-                enter(packet, *header, work, lanes++);
+        for (Datagram& packet : burst) {
+            NodeId next = nobody;
+            if (admit(packet, now) && find_next_node(packet, next))
+                enter(packet, next, work, lanes++);
+        }
         compute_marks(work, lanes);
         for (u32 lane = 0; lane < lanes; ++lane) {
             Header& header = *work.headers[lane];
-            if (!verify(work, lane) ||
-                (_replays && !_replays->check(*work.packets[lane], header.origin.session,
-                                              header.origin.timestamp, now)))
+            if (!verify(work, lane) || !_exit.pass(*work.packets[lane], header.origin.session,
+                                                   header.origin.timestamp, now))
                 continue;
             header.field(header.prefix.hop()).set_mark(work.marks[lane], true);
             header.prefix.next_hop();
@@ -94,19 +106,31 @@ class Router : public Receiver {
     }
 
   private:
-    Header* admit(Datagram& packet, u64 now) const {
-        u8* const start = _gate.admit(packet, Header::size_for(1));
-        if (!start)
-            return nullptr;
-        Header& header = overlay<Header>(start);
+    bool admit(Datagram& packet, u64 now) const {
+        if (!_gate.admit(packet, Header::size_for(1)))
+            return false;
+        const Header& header = header_of(packet);
+        if (!_gate.fresh(packet, header.origin.timestamp, now))
+            return false;
         const u32 hop = header.prefix.hop();
         const bool has_next_hop =
-            hop - 1 < max_hops - 1 && Header::size_for(hop + 1) <= header.prefix.size();
-        return _gate.fresh(packet, header.origin.timestamp, now) &&
-                       packet.expect(has_next_hop, Verdict::wrong_hop)
-                   ? &header
-                   : nullptr;
+            hop >= 1 && hop < max_hops && Header::size_for(hop + 1) <= header.prefix.size();
+        return packet.expect(has_next_hop, Verdict::wrong_hop);
     }
+
+    // SCION's header would name the outgoing link. Here the SessionID stands for it.
+    bool find_next_node(Datagram& packet, NodeId& next) const {
+        const Header& header = header_of(packet);
+        if (header.prefix.version() == 1)
+            return true;
+        const NodeId* const found = _next_nodes.find(header.origin.session);
+        if (!found)
+            return packet.reject(Verdict::unknown_session);
+        next = *found;
+        return true;
+    }
+
+    Map<SessionId, NodeId> _next_nodes;
 };
 
 class Destination : public Receiver {
@@ -120,8 +144,10 @@ class Destination : public Receiver {
             if (!session || !session->host_key.load(setup, "host", path.session, 1))
                 return false;
             session->hops = path.hops();
+            session->control_keys.derive(session->host_key, path.session);
         }
-        return Receiver::load(setup) && (_replays = ReplayTable::of(setup));
+        _confirms = setup.options.outputs > reply_output;
+        return Receiver::load(setup);
     }
 
     void process(Burst burst, Context& context) override {
@@ -130,7 +156,7 @@ class Destination : public Receiver {
         u32 lanes = 0;
         for (Datagram& packet : burst)
             if ((sessions[lanes] = admit(packet, context.now)))
-                enter(packet, header_of(packet), work, lanes++);
+                enter(packet, nobody, work, lanes++);
         compute_marks(work, lanes);
 
         work.end_to_end.clear();
@@ -141,12 +167,16 @@ class Destination : public Receiver {
         for (u32 lane = 0, hashed = 0; lane < lanes; ++lane) {
             Datagram& packet = *work.packets[lane];
             const Header& header = header_of(packet);
-            if (packet.ok() &&
-                packet.require(work.end_to_end[hashed++] == header.v_sd,
-                               wrong_proof_or_digest(packet)) &&
-                _replays->check(packet, header.origin.session, header.origin.timestamp,
-                                context.now))
-                remove_header(packet);
+            if (!packet.ok())
+                continue;
+            if (!packet.require(work.end_to_end[hashed++] == header.v_sd,
+                                wrong_proof_or_digest(packet)))
+                continue;
+            if (!_exit.pass(packet, header.origin.session, header.origin.timestamp, context.now))
+                continue;
+            if (_confirms && header.prefix.version() > 1)
+                confirm(packet, *sessions[lane], work.confirmation, context);
+            remove_header(packet);
         }
     }
 
@@ -154,7 +184,19 @@ class Destination : public Receiver {
     struct Session {
         u32 hops;
         EpochKeys host_key;
+        ControlKeys control_keys;
     };
+
+    void confirm(const Datagram& packet, const Session& session, Confirmation& body,
+                 Context& context) const {
+        Header& header = header_of(packet);
+        body.payload_length = payload_of(packet).size();
+        body.next_header = header.prefix.next_header;
+        copy_bytes(body.fields, &header.field(1), session.hops * sizeof(HopField));
+        send_control(packet, header.origin.session, header.prefix.sequence, header.origin.timestamp,
+                     session.control_keys.in(_gate.slot(packet)),
+                     {bytes_of(body), Confirmation::size_for(session.hops)}, context);
+    }
 
     const Session* admit(Datagram& packet, u64 now) const {
         if (!_gate.admit(packet, Header::size_for(1)))
@@ -171,6 +213,7 @@ class Destination : public Receiver {
     }
 
     Hash _hash = Hash::sha256;
+    bool _confirms = false;
     Map<SessionId, Session> _sessions;
 };
 

@@ -10,25 +10,12 @@ namespace {
 class Source : public Role {
   public:
     bool load(const Setup& setup) {
-        _hash = setup.tuning.hash, _self = setup.keys.self;
-        for (const Path& path : setup.paths()) {
-            if (!setup.serves(path))
-                continue;
-            const u32 hops = path.hops();
-            const u8* const sigmas =
-                setup.keys.require({"sigma", setup.keys.epochs.in_use(), path.session},
-                                   hops * sizeof(Block), setup.why);
-            if (!sigmas || !_sessions.extend(1))
+        _hash = setup.tuning.hash;
+        _self = setup.keys.self;
+        for (const Path& path : setup.paths())
+            if (setup.serves(path) && !load_session(setup, path))
                 return false;
-            Session& session = _sessions.back();
-            session.id = path.session;
-            if (!session.sigmas.append({reinterpret_cast<const Block*>(sigmas), hops}) ||
-                !session.keys.load(setup, "hops", path.session, hops) ||
-                !session.host_key.load(setup, "host", path.session, 1))
-                return false;
-            _overhead = larger(_overhead, Header::size_for(hops));
-        }
-        return _sender.load(setup);
+        return _sender.load(setup) && _control.load(setup);
     }
 
     u32 overhead() const override { return _overhead; }
@@ -37,9 +24,13 @@ class Source : public Role {
         Work& work = context.scratch<Work>();
         work.packets.clear();
         work.end_to_end.clear();
+        if (burst[0].input == control_input) {
+            for (Datagram& packet : burst)
+                check_confirmation(packet, work, context.now);
+            return;
+        }
         for (Datagram& packet : burst)
-            packet.input == control_input ? packet.refuse_control()
-                                          : open_header(packet, work, context);
+            open_header(packet, work, context);
         write_hop_fields(work);
         work.end_to_end.compute(_hash);
         for (u32 lane = 0; lane < work.packets.size(); ++lane)
@@ -49,25 +40,50 @@ class Source : public Role {
   private:
     struct Session {
         SessionId id;
-        Array<Block> sigmas;
+        u32 hops;
+        Array<Block> sigmas[Epochs::slots];
         EpochKeys keys, host_key;
+        ControlKeys control_keys;
     };
     struct Work {
         Selection packets;
         const Session* sessions[max_burst];
         MacChain<MarkInput> marks;
         EndToEnd end_to_end;
+        u8 confirmation[sizeof(Confirmation)];
+        HopField expected[max_hops];
     };
+
+    bool load_session(const Setup& setup, const Path& path) {
+        Session* const session = _sessions.insert(path.session);
+        if (!session)
+            return false;
+        const u32 hops = path.hops();
+        session->id = path.session;
+        session->hops = hops;
+        for (u32 slot = 0; slot < Epochs::slots; ++slot) {
+            const KeyName name("sigma", setup.keys.epochs.at(slot), path.session);
+            const u8* const sigmas = setup.keys.require(name, hops * sizeof(Block), setup.why);
+            if (!sigmas ||
+                !session->sigmas[slot].append({reinterpret_cast<const Block*>(sigmas), hops}))
+                return false;
+        }
+        if (!session->keys.load(setup, "hops", path.session, hops) ||
+            !session->host_key.load(setup, "host", path.session, 1))
+            return false;
+        session->control_keys.derive(session->host_key, path.session);
+        _overhead = larger(_overhead, Header::size_for(hops));
+        return true;
+    }
 
     void open_header(Datagram& packet, Work& work, Context& context) {
         Sender::Target* const target = _sender.route(packet);
         if (!target)
             return;
         const u32 number = target->next_session();
-        const Session& session = _sessions[number];
+        const Session& session = _sessions.begin()[number].value;
         Be32 timestamp;
-        if (!_sender.start(packet, number, Header::size_for(session.sigmas.size()), context,
-                           timestamp))
+        if (!_sender.start(packet, number, Header::size_for(session.hops), context, timestamp))
             return;
         Header& header = header_of(packet);
         header.origin = {session.id, timestamp, _self};
@@ -75,7 +91,7 @@ class Source : public Role {
         const u32 lane = work.packets.add(packet);
         work.sessions[lane] = &session;
         work.marks.keys[lane] = session.keys.in(Epochs::current_slot);
-        work.marks.inputs[lane].set(header);
+        work.marks.inputs[lane].set(packet);
         work.end_to_end.add(packet, session.host_key.in(Epochs::current_slot)[0]);
     }
 
@@ -86,7 +102,8 @@ class Source : public Role {
         for (u32 hop = 1, longest = marks.longest(lanes); hop <= longest; ++hop) {
             for (u32 lane = 0; lane < lanes; ++lane) {
                 marks.inputs[lane].sigma =
-                    work.sessions[lane]->sigmas[smaller(hop, marks.keys[lane].size()) - 1];
+                    work.sessions[lane]
+                        ->sigmas[Epochs::current_slot][smaller(hop, marks.keys[lane].size()) - 1];
                 marks.inputs[lane].prefix.set_hop(hop);
             }
             marks.mac(hop, Messages::of(marks.inputs), lanes);
@@ -95,11 +112,48 @@ class Source : public Role {
                     continue;
                 HopField &leaving = header_of(work.packets[lane]).field(hop),
                          &arriving = work.end_to_end.fields(lane)[hop - 1];
-                copy_bytes(leaving.segment, &marks.inputs[lane].sigma, sizeof leaving.segment);
-                copy_bytes(arriving.segment, &marks.inputs[lane].sigma, sizeof arriving.segment);
+                leaving.set_segment(marks.inputs[lane].sigma);
+                arriving.set_segment(marks.inputs[lane].sigma);
                 leaving.set_mark(marks.tags[lane], false);
                 arriving.set_mark(marks.tags[lane], hop < marks.keys[lane].size());
             }
+        }
+    }
+
+    void check_confirmation(Datagram& packet, Work& work, u64 now) {
+        const ControlHeader* const header = _control.admit(packet, now);
+        if (!header)
+            return;
+        if (!packet.require(header->prefix.version() > 1, Verdict::wrong_scheme))
+            return;
+        const Session* const session = _sessions.find(header->session);
+        if (!packet.require(session, Verdict::unknown_session))
+            return;
+        const u32 slot = _control.slot(packet);
+        const Span<u8> body(work.confirmation, Confirmation::size_for(session->hops));
+        if (!_control.open(packet, session->id, session->control_keys.in(slot), body, now))
+            return;
+
+        const Confirmation& confirmation = overlay<Confirmation>(work.confirmation);
+        MarkInput input{{}, header->prefix, header->timestamp, confirmation.payload_length};
+        input.prefix.next_header = confirmation.next_header;
+        input.prefix.length = u8(Header::size_for(session->hops) / 8 - 1);
+        compute_arriving_fields(*session, slot, input, work.expected);
+        const bool as_expected =
+            same_secret(work.expected, confirmation.fields, session->hops * sizeof(HopField));
+        if (packet.require(as_expected, Verdict::bad_proof))
+            packet.verdict = Verdict::absorbed;
+    }
+
+    // The destination has no key of any router, so it cannot make these up.
+    static void compute_arriving_fields(const Session& session, u32 slot, MarkInput input,
+                                        HopField* fields) {
+        for (u32 hop = 1; hop <= session.hops; ++hop) {
+            input.sigma = session.sigmas[slot][hop - 1];
+            input.prefix.set_hop(hop);
+            const Block c = cmac(session.keys.in(slot)[hop - 1], &input, sizeof input);
+            fields[hop - 1].set_segment(input.sigma);
+            fields[hop - 1].set_mark(c, hop < session.hops);
         }
     }
 
@@ -107,7 +161,8 @@ class Source : public Role {
     NodeId _self = nobody;
     u32 _overhead = 0;
     Sender _sender;
-    Array<Session> _sessions; // by Sender's numbers
+    Map<SessionId, Session> _sessions; // in the order of Sender's numbers
+    ControlReceiver _control;
 };
 
 } // namespace

@@ -1,5 +1,5 @@
 // ICING: Naous et al., "Verifying and enforcing network paths with ICING", CoNEXT 2011. A baseline,
-// built from an outline of the paper: docs/baselines.md.
+// and a reconstruction: docs/baselines.md.
 #pragma once
 #include "lib/core/scheme.hh"
 

@@ -1,7 +1,7 @@
 // ICING's router and destination. They keep a key for every other node, and nothing for a session.
 #include "lib/core/epoch_keys.hh"
 #include "lib/core/gate.hh"
-#include "lib/core/replay.hh"
+#include "lib/core/exit_gate.hh"
 #include "lib/icing/header.hh"
 
 namespace pathval::icing {
@@ -25,8 +25,7 @@ class Receiver : public Role {
                 if (!keys || !keys->load(setup, "pair", {}, 1, node))
                     return false;
             }
-        return _consent.load(setup, "consent", {}, 1) && _gate.load(setup) &&
-               (!(_delivers || setup.options.replay) || (_replays = ReplayTable::of(setup)));
+        return _consent.load(setup, "consent", {}, 1) && _gate.load(setup) && _exit.load(setup);
     }
 
     void process(Burst burst, Context& context) override {
@@ -139,7 +138,7 @@ class Receiver : public Role {
             expected.add_proof(work.pops[other * lanes + lane]);
         if (!packet.require(expected.value == verifiers[hop - 1].value,
                             wrong_proof_or_digest(packet)) ||
-            (_replays && !_replays->check(packet, header.session, header.timestamp(hops), now)))
+            !_exit.pass(packet, header.session, header.timestamp(hops), now))
             return;
         if (_delivers)
             return remove_header(packet);
@@ -155,7 +154,7 @@ class Receiver : public Role {
     Gate _gate;
     EpochKeys _consent;
     Map<NodeId, EpochKeys> _shared;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 };
 
 } // namespace

@@ -14,6 +14,31 @@ class AddressBook {
                (_lengths.contains(address.prefix.bits) || _lengths.push(address.prefix.bits));
     }
 
+    [[nodiscard]] bool add_all(const Topology& topology) {
+        for (const NodeAddress& address : topology.addresses())
+            if (!add(address))
+                return false;
+        return true;
+    }
+
+    /// Whether one of the node's prefixes matches, even if another node has a longer one.
+    bool is_within(const Address& address, NodeId node) const {
+        for (const u8 bits : _lengths) {
+            const NodeId* const found = _owners.find({address.masked(bits), bits});
+            if (found && *found == node)
+                return true;
+        }
+        return false;
+    }
+
+    /// Whether `inner` lies inside any node's prefix.
+    bool encloses(const AddressPrefix& inner) const {
+        for (const u8 bits : _lengths)
+            if (bits <= inner.bits && _owners.find({inner.address.masked(bits), bits}))
+                return true;
+        return false;
+    }
+
     /// Nobody, if no prefix matches.
     NodeId owner(const Address& address) const {
         NodeId found = nobody;

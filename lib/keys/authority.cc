@@ -29,7 +29,7 @@ SessionId session_of(const Block& network, const Path& path, bool multipath) {
     return sha256(&input, sizeof input).head;
 }
 
-Block Issue::secret(Chars kind, const SessionId& session, NodeId node, u32 index) const {
+Block Issue::secret(KeyKind kind, const SessionId& session, NodeId node, u32 index) const {
     return derive(master, {kind, epoch, session, node}, index);
 }
 
@@ -38,7 +38,7 @@ bool Authority::succeed(const Authority& old, Text& why) {
         if (!topology().add_node(node.key, node.value.text, why))
             return false;
     u8* const master = _record.add(master_name(), sizeof(Block));
-    _record.epochs = old._record.epochs;
+    set_epoch(old._record.epochs.in_use());
     return master ? old._record.copy(master_name(), overlay<Block>(master), why)
                   : out_of_memory(why);
 }
@@ -69,6 +69,17 @@ bool Authority::restore(NodeKeys record, Text& why) {
     return _record.expand(master_name(), &_master, 1, why);
 }
 
+// The compiler checks only the length of a kind.
+static bool check_kinds(const NodeKeys& keys, Text& why) {
+    for (const auto& entry : keys.keys) {
+        const Chars kind = entry.key.kind.text;
+        KeyKind read;
+        if (!read.parse(kind) || !(kind == read.text))
+            return fail(why, Quoted{kind}, " cannot name a kind of key: use lower-case letters");
+    }
+    return true;
+}
+
 Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, Text& why) const {
     Own<NodeKeys> keys(new NodeKeys);
     if (!keys || !(keys->scheme << _record.scheme).complete()) {
@@ -82,12 +93,17 @@ Own<NodeKeys> Authority::issue(NodeId node, const KeyPolicy& policy, Text& why) 
     keys->self = node;
     if (!keys->topology.add_view(_record.topology, node, policy.multipath, why))
         return {};
+    const bool is_version_1 = _record.epochs.wire.newest == 1;
+    if (!is_version_1 && !keys->topology.add_inner_addresses(_record.topology, why))
+        return {};
     for (u32 slot = 0; slot < Epochs::slots; ++slot)
         if (!policy.issue({_master, *keys, _record.epochs.at(slot), why})) {
             if (why.size() == 0)
                 out_of_memory(why);
             return {};
         }
+    if (!check_kinds(*keys, why))
+        return {};
     return keys;
 }
 

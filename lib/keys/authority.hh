@@ -12,22 +12,27 @@ struct Issue {
     u32 epoch;
     Text& why;
 
+    u32 wire_version() const { return to.epochs.wire.of_epoch(epoch); }
+
     /// A secret that depends on its name and this epoch alone, so all who ask get the same one.
-    Block secret(Chars kind, const SessionId& session, NodeId node, u32 index = 0) const;
+    Block secret(KeyKind kind, const SessionId& session, NodeId node, u32 index = 0) const;
 
     /// The same for a secret that two nodes share.
-    Block pair_secret(Chars kind, NodeId a, NodeId b) const {
+    Block pair_secret(KeyKind kind, NodeId a, NodeId b) const {
         return secret(kind, {}, smaller(a, b), larger(a, b));
     }
 
     /// Gives the node one key; false when memory runs out.
-    [[nodiscard]] bool give(Chars kind, const SessionId& session, NodeId node,
+    [[nodiscard]] bool give(KeyKind kind, const SessionId& session, NodeId node,
                             const Block& key) const {
         Block* const place = grant(kind, session, node, 1);
-        return place && (*place = key, true);
+        if (!place)
+            return false;
+        *place = key;
+        return true;
     }
     /// Gives the node `count` blocks under a name, to be filled in; null when memory runs out.
-    Block* grant(Chars kind, const SessionId& session, NodeId node, u32 count) const {
+    Block* grant(KeyKind kind, const SessionId& session, NodeId node, u32 count) const {
         return reinterpret_cast<Block*>(
             to.add({kind, epoch, session, node}, count * sizeof(Block)));
     }
@@ -50,6 +55,7 @@ class Authority : public Allocated {
     Topology& topology() { return _record.topology; }
     u32& bits() { return _record.bits; }
     bool& in_band() { return _record.in_band; }
+    WireVersions& wire() { return _record.epochs.wire; }
     /// Before all that: keeps the keys, the epoch and the node ids of a network that is running.
     [[nodiscard]] bool succeed(const Authority& old, Text& why);
 
@@ -59,7 +65,7 @@ class Authority : public Allocated {
     /// Continues the network whose record() was stored.
     [[nodiscard]] bool restore(NodeKeys record, Text& why);
 
-    void set_epoch(u32 epoch) { _record.epochs = Epochs(epoch); }
+    void set_epoch(u32 epoch) { _record.epochs.move_to(epoch); }
     const NodeKeys& record() const { return _record; }
 
     /// What `node` may know in the current epoch; null on failure.

@@ -51,18 +51,19 @@ bool checksum_of(Statements& statements, Digest& checksum, Chars& end) {
     return canonical.complete();
 }
 
-bool check_version(Chars text, Text& why) {
+bool read_version(Chars text, u32& version, Text& why) {
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
         return fail(why, "it is in UTF-16; save it as UTF-8 or ASCII");
     Chars words;
-    u32 version = 0;
     if (!Statements(text).next(words))
         return fail(why, "it is empty; copy it again");
     if (!words.take_word().is("pathval-keys") || !words.take_word().to_number(version))
         return fail(why, "it does not start with 'pathval-keys'; pathval-keygen makes key files");
-    return version == key_file_version ||
-           fail(why, "it has format version ", version, ", and this release reads version ",
-                key_file_version, "; upgrade pathval");
+    if (version < 1 || version > newest_key_file_version)
+        return fail(why, "it has format version ", version,
+                    ", and this release reads versions 1 to ", newest_key_file_version,
+                    "; upgrade pathval");
+    return true;
 }
 
 bool check_whole(Chars text, Text& why) {
@@ -81,16 +82,14 @@ bool check_whole(Chars text, Text& why) {
 }
 
 bool parse_key(Chars words, NodeKeys& keys, Text& why) {
-    const Chars epoch_word = words.take_word(), kind = words.take_word();
+    const Chars epoch_word = words.take_word(), kind_word = words.take_word();
     const Chars session_word = words.take_word(), node_word = words.take_word();
     const Chars digits = words.take_word();
     u32 epoch = 0;
     NodeId node = nobody;
     SessionId session{};
-    bool is_word = kind.size() <= KeyName::longest_kind;
-    for (const char c : kind)
-        is_word &= lower_case(c) >= 'a' && lower_case(c) <= 'z';
-    if (!epoch_word.to_number(epoch) || !is_word ||
+    KeyKind kind;
+    if (!epoch_word.to_number(epoch) || !kind.parse(kind_word) ||
         !(session_word == "-" || session_word.to_bytes(session.bytes, sizeof session)) ||
         !(node_word == "-" || node_word.to_number(node)) || digits.size() < 2 ||
         digits.size() > 2 * NodeKeys::longest_key)
@@ -104,10 +103,21 @@ bool parse_key(Chars words, NodeKeys& keys, Text& why) {
     return digits.to_bytes(bytes, digits.size() / 2) || fail(why, "the key is not hexadecimal");
 }
 
+bool parse_wire(Chars words, WireVersions& wire, Text& why) {
+    if (!words.take_word().to_number(wire.newest) || !words.take_word().to_number(wire.since))
+        return fail(why, "expected 'wire VERSION EPOCH'");
+    if (wire.newest != newest_wire_version)
+        return fail(why, "this release has no keys for wire version ", wire.newest,
+                    "; upgrade pathval");
+    return true;
+}
+
 bool parse_statement(Chars words, NodeKeys& keys, Text& why) {
     const Chars verb = words.take_word();
     if (verb.is("key"))
         return parse_key(words, keys, why);
+    if (verb.is("wire"))
+        return parse_wire(words, keys.epochs.wire, why);
     if (verb.is("address"))
         return keys.topology.add_addresses(words, why);
 
@@ -129,11 +139,16 @@ bool parse_statement(Chars words, NodeKeys& keys, Text& why) {
     if (verb.is("bits") && first.to_number(keys.bits))
         return true;
     if (verb.is("epoch") && first.to_number(number)) {
-        keys.epochs = Epochs(number);
+        keys.epochs.move_to(number);
         return true;
     }
     return (verb.is("network") && first.to_bytes(keys.network.bytes, sizeof keys.network)) ||
            verb.is("pathval-keys") || verb.is("end") || fail(why, "not a statement of a key file");
+}
+
+// Keys for wire version 1 stay in format 1, which earlier releases read.
+u32 format_version_of(const NodeKeys& keys) {
+    return keys.epochs.wire.newest == 1 ? 1 : newest_key_file_version;
 }
 
 Hex hex_of(const Block& block) {
@@ -141,7 +156,7 @@ Hex hex_of(const Block& block) {
 }
 
 void format_key(const KeyName& name, const Array<u8>& bytes, Text& text) {
-    text << "key " << u32(name.epoch) << " " << name.kind << " ";
+    text << "key " << u32(name.epoch) << " " << name.kind.text << " ";
     name.session == SessionId{} ? text << "- " : text << hex_of(name.session) << " ";
     name.node == nobody ? text << "- " : text << u32(name.node) << " ";
     text << Hex{bytes.data(), bytes.size()} << "\n";
@@ -152,13 +167,17 @@ void format_key(const KeyName& name, const Array<u8>& bytes, Text& text) {
 bool parse_key_file(Chars text, NodeKeys& keys, Text& why) {
     if (text.size() > key_file_limit)
         return fail(why, "larger than the limit of ", key_file_limit >> 20, " MiB");
-    if (!check_version(text, why) || !check_whole(text, why))
+    u32 version = 0;
+    if (!read_version(text, version, why) || !check_whole(text, why))
         return false;
+    keys.epochs.wire = {oldest_wire_version}; // until a statement says otherwise
     Statements statements(text);
     Text problem;
     for (Chars words; statements.next(words);)
         if (!parse_statement(words, keys, problem))
             return fail(why, "line ", statements.line, ": ", problem);
+    if (version != format_version_of(keys))
+        return fail(why, "a 'wire' statement belongs in format version 2, and only there");
     return true;
 }
 
@@ -171,8 +190,10 @@ bool read_key_file(const char* path, NodeKeys& keys, Text& why) {
 
 bool format_key_file(const NodeKeys& keys, Text& text) {
     const Topology& topology = keys.topology;
-    text << "pathval-keys " << key_file_version << "\nnetwork " << hex_of(keys.network)
+    text << "pathval-keys " << format_version_of(keys) << "\nnetwork " << hex_of(keys.network)
          << "\nscheme " << keys.scheme << "\nepoch " << keys.epochs.in_use() << "\n";
+    if (format_version_of(keys) > 1)
+        text << "wire " << keys.epochs.wire.newest << " " << keys.epochs.wire.since << "\n";
     if (keys.bits)
         text << "bits " << keys.bits << "\n";
     if (keys.in_band)

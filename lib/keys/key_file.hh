@@ -4,7 +4,7 @@
 
 namespace pathval {
 
-constexpr u32 key_file_version = 1;
+constexpr u32 newest_key_file_version = 2;
 constexpr usize key_file_limit = 256 << 20;
 
 /// Messages give a line number, and never a word of the file that could be a secret.

@@ -1,44 +1,9 @@
 // What one node knows: its paths, and its keys for the previous, current and next epoch.
 #pragma once
-#include "lib/keys/topology.hh"
-#include "lib/wire/prefix.hh"
+#include "lib/keys/epochs.hh"
+#include "lib/keys/key_name.hh"
 
 namespace pathval {
-
-/// Names a key. `session` and `node` are zero where a kind of key has none.
-struct KeyName {
-    static constexpr u32 longest_kind = 7;
-
-    char kind[longest_kind + 1];
-    SessionId session;
-    Be32 node;
-    Be32 epoch;
-
-    KeyName() = default;
-    KeyName(Chars of_kind, u32 in_epoch, const SessionId& of_session = {}, NodeId of_node = nobody)
-        : kind{}, session(of_session), node(of_node), epoch(in_epoch) {
-        for (u32 i = 0; i < smaller(of_kind.size(), longest_kind); ++i)
-            kind[i] = lower_case(of_kind[i]);
-    }
-};
-
-/// The three epochs in force. Tables of keys have one slot for each.
-class Epochs {
-  public:
-    static constexpr u32 slots = 3;
-    static constexpr u32 current_slot = 1;
-
-    Epochs() = default;
-    explicit Epochs(u32 in_use) : _previous(in_use - 1) {}
-
-    u32 at(u32 slot) const { return _previous + slot; }
-    u32 in_use() const { return at(current_slot); }
-    /// The slot that a packet names: `slots` or more if its keys are retired.
-    u32 slot_of(u32 tag) const { return (tag - _previous) % epoch_tags; }
-
-  private:
-    u32 _previous = 0;
-};
 
 struct NodeKeys : Allocated {
     static constexpr u32 longest_key = 65536;
@@ -65,7 +30,7 @@ struct NodeKeys : Allocated {
         const Array<u8>* const bytes = keys.find(key);
         if (bytes && bytes->size() == size)
             return bytes->data();
-        fail(why, name(), " has no usable '", key.kind, "' key for epoch ", u32(key.epoch),
+        fail(why, name(), " has no usable '", key.kind.text, "' key for epoch ", u32(key.epoch),
              "; make the key files again with the same settings as PathInfo's");
         return nullptr;
     }

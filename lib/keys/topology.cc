@@ -1,4 +1,5 @@
 #include "lib/keys/topology.hh"
+#include "lib/keys/address_book.hh"
 #include "lib/wire/prefix.hh"
 
 namespace pathval {
@@ -147,6 +148,24 @@ bool Topology::add_view(const Topology& whole, NodeId node, bool whole_sessions,
     for (const NodeAddress& address : whole._addresses)
         if (_names.find(address.node) && !_addresses.push(address))
             return out_of_memory(why);
+    return true;
+}
+
+bool Topology::add_inner_addresses(const Topology& whole, Text& why) {
+    AddressBook known;
+    if (!known.add_all(*this))
+        return out_of_memory(why);
+    const u32 known_addresses = _addresses.size();
+    for (const NodeAddress& address : whole._addresses) {
+        const bool is_inner = !_names.find(address.node) && known.encloses(address.prefix);
+        if (is_inner && !_addresses.push(address))
+            return out_of_memory(why);
+    }
+    for (u32 i = known_addresses; i < _addresses.size(); ++i) {
+        const NodeId node = _addresses[i].node;
+        if (!_names.find(node) && !add_node(node, whole.name_of(node), why))
+            return false;
+    }
     return true;
 }
 

@@ -50,6 +50,10 @@ class Topology {
     /// With `whole_sessions` it also takes the other paths of their sessions.
     [[nodiscard]] bool add_view(const Topology& whole, NodeId node, bool whole_sessions, Text& why);
 
+    /// After add_view(): takes the other nodes' prefixes that lie inside those of this view, so that
+    /// a node with a wide prefix cannot pass for one with a narrow prefix.
+    [[nodiscard]] bool add_inner_addresses(const Topology& whole, Text& why);
+
     /// Whether both have the same paths, in the same order, and the same agents.
     bool has_sessions_of(const Topology& other) const;
 

@@ -19,6 +19,8 @@ struct Tuning {
     u32 epoch_packets = 4096; // a MASK epoch has from this many packets to twice as many
     const Map<NodeId, u32>* weights = nullptr;
 
+    bool checks_addresses = true;
+
     /// A router's share of the packets that MASK verifies, against the others on a path.
     u32 weight_of(NodeId router) const {
         const u32* const weight = weights ? weights->find(router) : nullptr;

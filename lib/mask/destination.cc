@@ -1,5 +1,6 @@
 // MASK's destination: Algorithm 2.
 #include "lib/core/control.hh"
+#include "lib/core/exit_gate.hh"
 #include "lib/mask/marks.hh"
 #include "lib/mask/trace.hh"
 
@@ -41,7 +42,7 @@ class Destination : public PresetRole {
         _acknowledges = setup.options.outputs > reply_output;
         _clock.load(setup);
         return _gate.load(setup) && _reader.load(setup) && _sessions.load(setup) &&
-               (_replays = ReplayTable::of(setup)) && (!tracing() || load_traces(setup));
+               _exit.load(setup) && (!tracing() || load_traces(setup));
     }
 
     Chars reports() const override {
@@ -180,7 +181,7 @@ class Destination : public PresetRole {
             return;
         const Guard<Lock> guard(
             session.ledger->lock); // the ledger sees packets in the window's order
-        if (!_replays->check(packet, session.id, header.timestamp, context.now) &&
+        if (!_exit.pass(packet, session.id, header.timestamp, context.now) &&
             packet.verdict != Verdict::replay)
             return;
         const Epoch epoch{header.prefix.sequence - header.fields.seq, header.fields.epoch};
@@ -202,7 +203,7 @@ class Destination : public PresetRole {
     Gate _gate;
     RouteReader _reader;
     Sessions _sessions;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
     Array<Trace> _traces; // by session
 };
 

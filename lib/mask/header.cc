@@ -6,10 +6,7 @@ namespace pathval::mask {
 bool RouteReader::load(const Setup& setup) {
     _variant = variant_of(setup);
     _flag = _variant == Variant::selected ? selected_only : 0;
-    for (const NodeAddress& address : setup.keys.topology.addresses())
-        if (!_addresses.add(address))
-            return false;
-    return true;
+    return _addresses.add_all(setup.keys.topology);
 }
 
 // It ignores Segments Left and the destination address, which change in transit.

@@ -18,14 +18,6 @@ struct KeyInput {
     Be64 half;
 };
 
-bool grant(const Issue& issue, Chars kind, const SessionId& session, NodeId node,
-           const Block& key) {
-    Block* const granted = issue.grant(kind, session, node, 1);
-    if (granted)
-        *granted = key;
-    return granted != nullptr;
-}
-
 bool issue_for_path(const Issue& issue, const Path& path, bool tracing) {
     const NodeId self = issue.to.self;
     const Uid uid = tracing ? host_uid : uid_of(issue.to.topology, path);
@@ -35,23 +27,23 @@ bool issue_for_path(const Issue& issue, const Path& path, bool tracing) {
         const NodeId router = path.nodes[hop];
         const Block as_key = issue.secret("as", {}, owner, router);
         if (self == router)
-            granted &= grant(issue, "as", {}, owner, as_key);
+            granted &= issue.give("as", {}, owner, as_key);
         else if (self == owner && !tracing)
-            granted &= grant(issue, uid == agent_uid ? "agent" : "seed", {}, router,
-                             seed_of(as_key, router, uid));
+            granted &= issue.give(uid == agent_uid ? KeyKind("agent") : KeyKind("seed"), {}, router,
+                                  seed_of(as_key, router, uid));
         else if (self == path.destination() && tracing)
-            granted &= grant(issue, "seed", path.session, router, seed_of(as_key, router, uid));
+            granted &= issue.give("seed", path.session, router, seed_of(as_key, router, uid));
     }
     if (uid == agent_uid && (self == owner || self == path.source()))
-        granted &= grant(issue, "user", {}, self == owner ? path.source() : owner,
-                         issue.secret("user", {}, owner, path.source()));
+        granted &= issue.give("user", {}, self == owner ? path.source() : owner,
+                              issue.secret("user", {}, owner, path.source()));
     if (self == path.source() || self == path.destination()) {
         Issue timeless = issue; // an epoch of packets may span any number of key epochs
         timeless.epoch = 0;
         granted &=
-            grant(issue, "hdk", path.session, nobody, issue.secret("hdk", path.session, nobody)) &&
-            grant(issue, "policy", path.session, nobody,
-                  timeless.secret("policy", path.session, nobody));
+            issue.give("hdk", path.session, nobody, issue.secret("hdk", path.session, nobody)) &&
+            issue.give("policy", path.session, nobody,
+                       timeless.secret("policy", path.session, nobody));
     }
     return granted;
 }
@@ -91,7 +83,7 @@ KeyTable::Seeds* KeyTable::add(Name name) {
                : nullptr;
 }
 
-bool KeyTable::add_seeds(const Setup& setup, Name name, Chars kind, const SessionId& session,
+bool KeyTable::add_seeds(const Setup& setup, Name name, KeyKind kind, const SessionId& session,
                          NodeId node) {
     if (find(name))
         return true;

@@ -56,7 +56,7 @@ class KeyTable {
     };
 
     /// Adds the seeds that stand in the key file under a name.
-    [[nodiscard]] bool add_seeds(const Setup& setup, Name name, Chars kind,
+    [[nodiscard]] bool add_seeds(const Setup& setup, Name name, KeyKind kind,
                                  const SessionId& session, NodeId node);
     /// Adds the seeds that this router derives from the AS key that it shares with `owner`.
     [[nodiscard]] bool add_as(const Setup& setup, NodeId owner, Uid uid);

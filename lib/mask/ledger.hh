@@ -1,6 +1,6 @@
 // Algorithm 2's counters: what a destination saw of each epoch, and what that adds up to.
 #pragma once
-#include "lib/mask/policy.hh"
+#include "lib/mask/receipts.hh"
 
 namespace pathval::mask {
 
@@ -50,7 +50,8 @@ class Ledger : public Shared {
 
     Lock lock; // over everything here
     Totals totals{};
-    u32 acknowledgements = 0;
+    u32 acknowledgements = 0; // that a destination has sent
+    Receipts receipts;        // a source's
 
   private:
     struct Counters {

@@ -107,7 +107,12 @@ void Sessions::report(Chars name, Text& out) const {
         const Session& session = entry.value;
         const Guard<Lock> guard(session.ledger->lock);
         const Totals& totals = session.ledger->totals;
-        sum += name == "epochs" ? totals.epochs : totals.violations;
+        if (name == "epochs")
+            sum += totals.epochs;
+        else if (name == "violations")
+            sum += totals.violations;
+        else if (name == "unacknowledged")
+            sum += session.ledger->receipts.overdue();
         for (u32 i = 0; name == "report" && i < session.policy.rows(); ++i) {
             const Totals::Row& row = totals.rows[i];
             out << (_variant == Variant::trace || session.routers.empty()
@@ -125,6 +130,7 @@ void Sessions::reset() const {
     for (const auto& entry : _sessions) {
         const Guard<Lock> guard(entry.value.ledger->lock);
         zero_bytes(&entry.value.ledger->totals, sizeof(Totals));
+        entry.value.ledger->receipts.reset();
     }
 }
 

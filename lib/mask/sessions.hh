@@ -56,7 +56,7 @@ class Sessions {
     const Session* find(const SessionId& id) const { return _sessions.find(id); }
     const RouteIndex& routes() const { return _routes; }
 
-    /// The handlers `epochs`, `violations` and `report`.
+    /// The handlers `epochs`, `violations`, `unacknowledged` and `report`.
     void report(Chars name, Text& out) const;
     void reset() const;
 

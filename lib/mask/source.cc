@@ -22,7 +22,7 @@ class Source : public PresetRole {
     }
 
     u32 overhead() const override { return _overhead; }
-    Chars reports() const override { return "epochs violations report"; }
+    Chars reports() const override { return "epochs violations unacknowledged report"; }
     void report(Chars name, Text& out) override { _sessions.report(name, out); }
     void reset() override { _sessions.reset(); }
 
@@ -107,6 +107,10 @@ class Source : public PresetRole {
 
         const Schedule::Turn turn =
             _schedules[number]->next(session.policy, _sender, number, context.now);
+        if (turn.seq == 0) {
+            const Guard<Lock> guard(session.ledger->lock);
+            session.ledger->receipts.begin({turn.stamp.sequence, turn.epoch});
+        }
         const bool selects = _reader.variant() != Variant::trace && !session.routers.empty();
         _sender.open_header(packet, size, turn.stamp.sequence);
         Header& header = header_of(packet);
@@ -151,6 +155,7 @@ class Source : public PresetRole {
             return;
         const Guard<Lock> guard(session->ledger->lock);
         session->ledger->totals.add(summary, session->policy.rows());
+        session->ledger->receipts.acknowledge({summary.first, u8(summary.number)});
         packet.verdict = Verdict::absorbed;
     }
 

@@ -1,5 +1,6 @@
 // The destination of OPT, and of those variants that have their keys beforehand.
 #include "lib/core/control.hh"
+#include "lib/core/exit_gate.hh"
 #include "lib/opt/sessions.hh"
 
 namespace pathval::opt {
@@ -10,7 +11,7 @@ class Destination : public Role {
     bool load(const Setup& setup) {
         _confirms = setup.options.outputs > reply_output && variant_of(setup) != Variant::origin;
         return _layout.load(setup) && _gate.load(setup) && _sessions.load(setup) &&
-               (_replays = ReplayTable::of(setup));
+               _exit.load(setup);
     }
 
     // Algorithm 1, lines 25-36
@@ -102,7 +103,7 @@ class Destination : public Role {
     void deliver(Datagram& packet, const Session& session, const Digest& digest, Context& context) {
         const Common& header = header_of<Common>(packet);
         if (!packet.require(digest.head == header.data_hash, wrong_digest(packet)) ||
-            !_replays->check(packet, session.path_id, header.timestamp, context.now))
+            !_exit.pass(packet, session.path_id, header.timestamp, context.now))
             return;
         session.note_use();
         if (_confirms) { // Equation 4
@@ -118,7 +119,7 @@ class Destination : public Role {
     bool _confirms = false;
     Gate _gate;
     Sessions _sessions;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 };
 
 } // namespace

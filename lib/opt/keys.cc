@@ -11,7 +11,7 @@ Block host_key(const Block& long_term, Label label, const Path& path, const Sess
     return cmac(long_term, &input, sizeof input);
 }
 
-static bool give_secret(const Issue& issue, Chars kind) {
+static bool give_secret(const Issue& issue, KeyKind kind) {
     return issue.give(kind, {}, nobody, issue.secret(kind, {}, issue.to.self));
 }
 

@@ -1,7 +1,7 @@
 // The destination of Retroactive-PathTrace (section 5.2.1). It checks a packet's source and payload at
 // once, and its path in an audit.
+#include "lib/core/exit_gate.hh"
 #include "lib/core/keyring.hh"
-#include "lib/core/replay.hh"
 #include "lib/opt/audit_log.hh"
 #include "lib/opt/keys.hh"
 #include "lib/opt/sessions.hh"
@@ -33,7 +33,7 @@ class Destination : public Role {
             if (!path.log->allocate(share))
                 return false;
         return _layout.load(setup) && _gate.load(setup) && _sessions.load(setup) &&
-               (_replays = ReplayTable::of(setup));
+               _exit.load(setup);
     }
 
     void process(Burst burst, Context& context) override {
@@ -112,7 +112,7 @@ class Destination : public Role {
                  const Block& first_pvf, u64 now) {
         const Header& header = header_of(packet);
         if (!packet.require(digest.head == header.data_hash, wrong_digest(packet)) ||
-            !_replays->check(packet, session.id, header.timestamp, now))
+            !_exit.pass(packet, session.id, header.timestamp, now))
             return;
         _paths[session.number].log->record({{header.data_hash, first_pvf},
                                             header.pvf,
@@ -145,7 +145,7 @@ class Destination : public Role {
     Gate _gate;
     Sessions _sessions;
     Array<Audited> _paths;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 };
 
 } // namespace

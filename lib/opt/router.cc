@@ -1,7 +1,7 @@
 // The router of OPT and its variants. It knows its local secrets and nothing about sessions.
 #include "lib/core/gate.hh"
 #include "lib/core/payload_sampler.hh"
-#include "lib/core/replay.hh"
+#include "lib/core/exit_gate.hh"
 #include "lib/opt/header.hh"
 
 namespace pathval::opt {
@@ -25,8 +25,7 @@ class Router : public Role {
                 (extended && !setup.keys.expand({"svd", epoch}, &_second_sv[slot], 1, setup.why)))
                 return false;
         }
-        return _gate.load(setup) && _sampler.load(setup) &&
-               (!setup.options.replay || (_replays = ReplayTable::of(setup)));
+        return _gate.load(setup) && _sampler.load(setup) && _exit.load(setup);
     }
 
     // Algorithm 1, lines 15-24
@@ -134,8 +133,7 @@ class Router : public Role {
 
     bool is_new(Work& work, u32 lane, u64 now) const {
         const Common& header = *work.headers[lane];
-        return !_replays ||
-               _replays->check(*work.packets[lane], header.session, header.timestamp, now);
+        return _exit.pass(*work.packets[lane], header.session, header.timestamp, now);
     }
 
     static void update(ExtendedHeader& header, const Work& work, u32 lane) {
@@ -150,7 +148,7 @@ class Router : public Role {
     Layout _layout;
     Gate _gate;
     PayloadSampler _sampler;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 };
 
 } // namespace

@@ -220,11 +220,17 @@ class BlsProof : public Proof {
             Be32 epoch;
             Digest graph;
             Be32 timestamp, sequence;
-            Block data_hash;
-        } message{"pathval route", _code,           _epoch,
-                  _graph.digest,   claim.timestamp, prefix_of(*claim.packet).sequence,
-                  claim.data_hash};
-        return hash_to_curve(&message, sizeof message, signing_tag);
+            Digest digest;
+        } message{"pathval route",
+                  _code,
+                  _epoch,
+                  _graph.digest,
+                  claim.timestamp,
+                  prefix_of(*claim.packet).sequence,
+                  {claim.data_hash, claim.digest_tail}};
+        const bool whole = bls.signs_whole_digest(prefix_of(*claim.packet));
+        const usize size = whole ? sizeof message : sizeof message - sizeof claim.digest_tail;
+        return hash_to_curve(&message, size, signing_tag);
     }
 
     // With the key of the link that the packet came by.
@@ -277,8 +283,13 @@ class BlsProof : public Proof {
 
 } // namespace
 
-const ProofSystem bls = {
-    [](u32, Text&) { return signature_size; }, issue_keys, load_proof<BlsProof>, false, false, 300};
+const ProofSystem bls = {[](u32, Text&) { return signature_size; },
+                         issue_keys,
+                         load_proof<BlsProof>,
+                         false,
+                         false,
+                         300,
+                         true};
 
 } // namespace pathval::signed_route
 #else

@@ -37,6 +37,7 @@ class Node : public Role {
     struct Admitted {
         Datagram packet;
         u32 session, link;
+        Block digest_tail; // if this node has hashed the packet
     };
     /// What DataHash covers of the header, beside the prefix.
     struct HashedFields {

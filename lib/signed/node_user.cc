@@ -73,12 +73,13 @@ void Node::gather(std::vector<Admitted> packets, Context& context) {
 // A batch may mix sessions and key epochs. Its packets leave in the order that they came.
 void Node::finish(std::vector<Admitted>& batch, Context& context) {
     std::map<std::pair<u32, u32>, std::vector<Claim>> parts;
-    for (auto& [packet, session, link] : batch) {
+    for (auto& [packet, session, link, digest_tail] : batch) {
         const u32 slot = _epochs.slot_of(prefix_of(packet).epoch_tag());
         if (packet.require(slot < Epochs::slots,
                            Verdict::stale)) // the keys may have changed meanwhile
             parts[{session, slot}].push_back({&packet, packet.header() + _design.proof_offset(),
-                                              data_hash_of(packet), timestamp_of(packet), link,
+                                              data_hash_of(packet), digest_tail,
+                                              timestamp_of(packet), link,
                                               _design.multipath ? u32(route_of(packet)) : 0});
     }
     for (auto& [part, claims] : parts) {

@@ -15,6 +15,7 @@ struct Claim {
     Datagram* packet;
     u8* proof;
     Block data_hash;
+    Block digest_tail; // the rest of the digest, if the proof signs_whole_digest()
     Be32 timestamp;
     u32 link;  // that the packet came by; 0 at the source
     u32 route; // the number of the route up to the previous node
@@ -47,7 +48,7 @@ struct ProofSetup {
     u32 epoch;
 
     NodeId self() const { return setup.keys.self; }
-    const u8* key(Chars kind, NodeId node, u32 size) const {
+    const u8* key(KeyKind kind, NodeId node, u32 size) const {
         return setup.keys.require({kind, epoch, graph.session, node}, size, setup.why);
     }
 };
@@ -69,6 +70,13 @@ struct ProofSystem {
     bool originates_in_groups;
     bool precomputes;
     u32 microseconds; // that a node spends on a packet of a batch, roughly
+    bool distrusts_source = false;
+
+    /// A source can find two packets with one DataHash in 2^64 steps. A proof that does not trust
+    /// it signs all 256 bits of the digest instead, which each node must compute for itself.
+    bool signs_whole_digest(const Prefix& prefix) const {
+        return distrusts_source && prefix.version() > 1;
+    }
 };
 
 /// Calls bad(i) for each of `count` claims that fails, given a test of any run of them together.
@@ -89,11 +97,11 @@ struct SecurityLevel {
 };
 
 /// `size` secret bytes that depend only on their name.
-std::vector<u8> secret_bytes(const Issue& issue, Chars kind, NodeId node, u32 variety, u32 size);
-Big secret_number(const Issue& issue, Chars kind, NodeId node, u32 variety, u32 bits);
+std::vector<u8> secret_bytes(const Issue& issue, KeyKind kind, NodeId node, u32 variety, u32 size);
+Big secret_number(const Issue& issue, KeyKind kind, NodeId node, u32 variety, u32 bits);
 
 /// Gives the node a number as a key of `size` bytes.
-bool grant_number(const Issue& issue, Chars kind, const RouteGraph& graph, NodeId node,
+bool grant_number(const Issue& issue, KeyKind kind, const RouteGraph& graph, NodeId node,
                   const Big& number, u32 size);
 
 } // namespace pathval::signed_route

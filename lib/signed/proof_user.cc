@@ -47,7 +47,7 @@ const SecurityLevel* SecurityLevel::find(u32 bits, Text& why) {
     return nullptr;
 }
 
-std::vector<u8> secret_bytes(const Issue& issue, Chars kind, NodeId node, u32 variety, u32 size) {
+std::vector<u8> secret_bytes(const Issue& issue, KeyKind kind, NodeId node, u32 variety, u32 size) {
     std::vector<u8> bytes(rounded_up(size, sizeof(Block)));
     SessionId name{};
     overlay<Be32>(name.bytes) = variety;
@@ -57,14 +57,14 @@ std::vector<u8> secret_bytes(const Issue& issue, Chars kind, NodeId node, u32 va
     return bytes;
 }
 
-Big secret_number(const Issue& issue, Chars kind, NodeId node, u32 variety, u32 bits) {
+Big secret_number(const Issue& issue, KeyKind kind, NodeId node, u32 variety, u32 bits) {
     std::vector<u8> bytes = secret_bytes(issue, kind, node, variety, (bits + 7) / 8);
     Big number = Big::leading(bytes.data(), bits);
     wipe(bytes.data(), bytes.size());
     return number;
 }
 
-bool grant_number(const Issue& issue, Chars kind, const RouteGraph& graph, NodeId node,
+bool grant_number(const Issue& issue, KeyKind kind, const RouteGraph& graph, NodeId node,
                   const Big& number, u32 size) {
     u8* const bytes = issue.to.add({kind, issue.epoch, graph.session, node}, size);
     return bytes && number.write(bytes, size);

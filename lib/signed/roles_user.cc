@@ -1,7 +1,7 @@
 #include "lib/core/forwarder.hh"
 #include "lib/core/gate.hh"
 #include "lib/core/payload_sampler.hh"
-#include "lib/core/replay.hh"
+#include "lib/core/exit_gate.hh"
 #include "lib/core/sender.hh"
 #include "lib/signed/node.hh"
 
@@ -40,12 +40,14 @@ class Source : public Node {
             copy_bytes(packet.header() + sizeof(Prefix), id.bytes, _design.session_size());
             timestamp_of(packet) = stamp.timestamp;
             digests.add(packet, HashedFields{id, stamp.timestamp});
-            packets.push_back({packet, number, 0});
+            packets.push_back({packet, number, 0, {}});
             packet.verdict = Verdict::held;
         }
         digests.compute(_hash);
-        for (u32 i = 0; i < packets.size(); ++i)
+        for (u32 i = 0; i < packets.size(); ++i) {
             data_hash_of(packets[i].packet) = digests[i].head;
+            packets[i].digest_tail = digests[i].tail;
+        }
         gather(std::move(packets), context);
     }
 
@@ -65,11 +67,17 @@ class Verifier : public Node {
     bool load(const Setup& setup) {
         _delivers = setup.duty == Duty::destination;
         _max_age = setup.options.freshness.max_age;
+        _ignores_payload_policy = setup.options.payload > PayloadPolicy::always &&
+                                  _design.proof.distrusts_source &&
+                                  setup.keys.epochs.wire.newest > 1;
         return _gate.load(setup) && _sampler.load(setup) && load_node(setup, _design.multipath) &&
-               (!(_delivers || setup.options.replay) || (_replays = ReplayTable::of(setup)));
+               _exit.load(setup);
     }
 
     void advise(Text& out) const override {
+        if (_ignores_payload_policy)
+            out << "this proof signs a packet's whole digest, so routers hash every payload, "
+                   "whatever PAYLOAD says";
         u32 hops = 0;
         for (const Session& session : _sessions)
             hops = larger(hops, session.graph[_self].depth);
@@ -84,23 +92,29 @@ class Verifier : public Node {
         Digests& digests = context.scratch<Digests>();
         std::vector<Admitted> packets;
         Selection admitted, hashed;
+        u32 hashed_places[max_burst]; // in `packets`
         digests.clear();
         for (Datagram& packet : burst) {
             Admitted entry{};
             if (!admit(packet, context.now, entry))
                 continue;
-            admitted.add(packet);
+            const u32 place = admitted.add(packet);
             packets.push_back(entry);
-            if (_sampler.wants(packet, context)) {
-                hashed.add(packet);
+            if (_design.proof.signs_whole_digest(prefix_of(packet)) ||
+                _sampler.wants(packet, context)) {
+                hashed_places[hashed.add(packet)] = place;
                 digests.add(packet, HashedFields{_sessions[entry.session].graph.session,
                                                  timestamp_of(packet)});
             }
         }
         digests.compute(_hash);
-        for (u32 i = 0; i < hashed.size(); ++i)
-            _sampler.record(hashed[i], hashed[i].require(digests[i].head == data_hash_of(hashed[i]),
-                                                         wrong_digest(hashed[i])));
+        for (u32 i = 0; i < hashed.size(); ++i) {
+            Datagram& packet = hashed[i];
+            const bool intact = digests[i].head == data_hash_of(packet);
+            packet.require(intact, wrong_digest(packet));
+            _sampler.record(packet, intact);
+            packets[hashed_places[i]].digest_tail = digests[i].tail;
+        }
 
         u32 kept = 0;
         for (u32 i = 0; i < admitted.size(); ++i)
@@ -129,7 +143,7 @@ class Verifier : public Node {
         const RouteGraph& graph = _sessions[*number].graph;
         const NodeId previous = _gate.previous_hop(packet);
         const u32 route = _design.multipath ? u32(route_of(packet)) : 0;
-        entry = {packet, *number, graph.link_between(previous, _self)};
+        entry = {packet, *number, graph.link_between(previous, _self), {}};
         return packet.require(entry.link < graph[_self].links.size() &&
                                   route < graph[previous].routes &&
                                   graph.route(previous, route).size() == prefix_of(packet).hop(),
@@ -138,9 +152,9 @@ class Verifier : public Node {
 
     void work_on(Proof& proof, const Session& session, Claims claims, Context& context) override {
         proof.verify(claims, [&](Claim& claim) {
-            return (!_replays || _replays->check(*claim.packet, session.graph.session,
-                                                 claim.timestamp, context.now)) &&
-                   !_delivers;
+            const bool passed =
+                _exit.pass(*claim.packet, session.graph.session, claim.timestamp, context.now);
+            return passed && !_delivers;
         });
         for (const Claim& claim : claims) {
             Datagram& packet = *claim.packet;
@@ -156,11 +170,11 @@ class Verifier : public Node {
         }
     }
 
-    bool _delivers = false;
+    bool _delivers = false, _ignores_payload_policy = false;
     u32 _max_age = 0;
     Gate _gate;
     PayloadSampler _sampler;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 };
 
 class ShortIdForwarder : public Forwarder {

@@ -37,18 +37,12 @@ void Batch::hash(Hash algorithm) {
             _data_hashes[lane] = _data_hashes[--jobs];
 }
 
-void Batch::check_payloads(Hash algorithm, PayloadSampler& sampler) {
-    hash(algorithm);
-    for (u32 lane = 0; lane < _groups; ++lane) {
-        const Group& group = _group[lane];
-        if (!group.hashed)
-            continue;
-        const bool intact =
-            same_secret(&data_hash(lane), &chain.inputs[lane].data_hash, sizeof(Digest));
-        sampler.record(group.members[0], intact);
-        for (Datagram& member : intact ? Burst() : group.members)
-            member.require(intact, wrong_digest(member));
-    }
+bool Batch::check_data_hash(u32 lane) const {
+    if (same_secret(&data_hash(lane), &chain.inputs[lane].data_hash, sizeof(Digest)))
+        return true;
+    for (Datagram& member : _group[lane].members)
+        member.require(false, wrong_digest(member));
+    return false;
 }
 
 void Batch::keep_accepted(u32 lanes) {
@@ -69,6 +63,17 @@ void Batch::keep_accepted(u32 lanes) {
     _groups = kept;
 }
 
+void Batch::write_v(const Group& group, const Layout& layout, u32 hop, const Block& v) {
+    if (!layout.whole) {
+        for (const Datagram& member : group.members)
+            layout.write_v(member, hop, v);
+        return;
+    }
+    _member_proofs.compute_for(group.members, v);
+    for (u32 i = 0; i < group.members.size(); ++i)
+        layout.write_v(group.members[i], hop, _member_proofs[i]);
+}
+
 void Batch::prove(const Sessions& sessions) {
     for (u32 lane = 0; lane < _groups; ++lane)
         chain.keys[lane] = _group[lane].session->downstream.in(_group[lane].slot);
@@ -84,8 +89,8 @@ void Batch::prove(const Sessions& sessions) {
             const Group& group = _group[lane];
             const Layout layout = sessions.layout(chain.inputs[lane].size);
             const u32 hop = group.session->position + step;
-            for (const Datagram& member : hop <= group.session->hops ? group.members : Burst())
-                layout.write_v(member, hop, chain.tags[lane]);
+            if (hop <= group.session->hops)
+                write_v(group, layout, hop, chain.tags[lane]);
         }
     });
 }

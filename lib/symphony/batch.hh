@@ -1,7 +1,7 @@
 // Groups that are ready to be proved or verified together. Group i is lane i of the kernels.
 #pragma once
 #include "lib/core/mac_chain.hh"
-#include "lib/core/payload_sampler.hh"
+#include "lib/symphony/member_proofs.hh"
 #include "lib/symphony/sessions.hh"
 
 namespace pathval::symphony {
@@ -49,8 +49,8 @@ class Batch {
     const Digest& data_hash(u32 lane) const { return _data_hashes[lane]; }
     const Digest& digest(const Datagram& member) const { return _digests[&member - _packet]; }
 
-    /// Rejects those of the groups marked `hashed` whose DataHash is not the one in chain.inputs.
-    void check_payloads(Hash algorithm, PayloadSampler& sampler);
+    /// After hash(): rejects a group unless its DataHash is the one in chain.inputs.
+    bool check_data_hash(u32 lane) const;
 
     /// Leaves as groups, marked `hashed`, only the accepted members of the lanes in a bitmap.
     /// The other packets stay in packets().
@@ -66,6 +66,7 @@ class Batch {
     static constexpr u32 capacity = largest_group + 4 * max_burst;
 
     void digest_members(Hash algorithm);
+    void write_v(const Group& group, const Layout& layout, u32 hop, const Block& v);
 
     u32 _groups, _packets;
     Group _group[max_burst];
@@ -74,6 +75,7 @@ class Batch {
     Digest _data_hashes[max_burst];
     HashJob _jobs[max_burst];
     Digests _digester;
+    MemberProofs _member_proofs;
 };
 
 } // namespace pathval::symphony

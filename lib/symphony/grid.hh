@@ -7,12 +7,12 @@ namespace pathval::symphony {
 
 /// Tells groups apart. The 8-bit GroupTag alone would repeat within a millisecond.
 struct GroupName {
-    u64 tags; // the first sequence number, the key epoch's tag, GroupSize and GroupTag
+    u64 tags; // the first sequence number, the version, the key epoch's tag, GroupSize and GroupTag
     u64 more; // in Symphony-PR: the Timestamp, `origin` and `members`
 
     explicit GroupName(const Header& header)
-        : tags(u64(header.first_sequence()) << 32 | header.prefix.epoch_tag() << 16 |
-               header.tags.size << 8 | header.tags.group),
+        : tags(u64(header.first_sequence()) << 32 | header.prefix.version() << 24 |
+               header.prefix.epoch_tag() << 16 | header.tags.size << 8 | header.tags.group),
           more(0) {}
     GroupName() = default;
     void add(const WholeHeader& header) {

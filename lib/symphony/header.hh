@@ -31,9 +31,12 @@ struct WholeHeader : Header {
     Be32 time;
     Digest data_hash;
     Block sigma;
-    Block delta;
+    Block binding; // D_j, the start of the packet's own digest; in version 1, delta
     Block epsilon;
     Be16 members; // bit j is set while the packet with OrderTag j belongs to the group
+
+    /// Whether the slices and epsilon depend on the packet's digest. Without that, they can be forged.
+    bool is_bound() const { return prefix.version() > 1; }
 };
 
 inline Header& header_of(const Datagram& packet) {
@@ -50,14 +53,16 @@ struct ProofInput {
     Digest data_hash;
     Be32 timestamp;
     Be32 first_sequence;
-    u8 group, size, origin, zero;
+    u8 group, size, origin;
+    u8 revision; // the wire version, less one
     Be16 members, zeros;
 
     /// All but sigma, DataHash and Timestamp, for a group that was never reaggregated.
     void identify(const Header& header) {
         session = header.tags.session, first_sequence = header.first_sequence();
         group = header.tags.group, size = header.tags.size;
-        origin = zero = 0, members = zeros = 0;
+        revision = u8(header.prefix.version() - 1);
+        origin = 0, members = zeros = 0;
     }
     void read(const WholeHeader& header) {
         identify(header);

@@ -1,4 +1,5 @@
 // Symphony-PR's router (section VI-K): it becomes the source of what is left of a group.
+#include "lib/core/payload_sampler.hh"
 #include "lib/symphony/receiver.hh"
 #include "lib/symphony/symphony.hh"
 
@@ -34,17 +35,20 @@ class Router : public Aggregator {
         crypto().cmac(work.keys, Messages::of(inputs), work.vs, batch.size());
         crypto().cmac(work.keys, Messages::of(inputs, sizeof(Block)), work.sigmas, batch.size());
 
-        u32 broken = 0; // a bit for each lane
         for (u32 lane = 0; lane < batch.size(); ++lane) {
             Group& group = batch[lane];
-            if (judge_members(group, inputs[lane], work.vs[lane]) != inputs[lane].members)
-                broken |= 1U << lane;
-            group.hashed = !(broken >> lane & 1) && _sampler.wants(group.members[0], context);
+            check_slices(group, inputs[lane], work.vs[lane], work.proofs);
+            group.hashed = standing(group) != 0 && _sampler.wants(group.members[0], context);
         }
         if (!_sampler.never())
-            batch.check_payloads(_hash, _sampler);
-        for (u32 lane = 0; lane < batch.size(); ++lane)
-            update(batch[lane], work.sigmas[lane], work);
+            check_payloads(batch);
+
+        u32 broken = 0; // a bit for each lane
+        for (u32 lane = 0; lane < batch.size(); ++lane) {
+            if (standing(batch[lane]) != inputs[lane].members)
+                broken |= 1U << lane;
+            update(batch[lane], work.sigmas[lane], work.epsilons);
+        }
         if (broken)
             reaggregate(batch, broken);
     }
@@ -53,40 +57,70 @@ class Router : public Aggregator {
         return group.session->upstream.in(group.slot)[input.origin];
     }
 
-    // "Verification of incomplete groups": a packet stands or falls by its slice of V_i. `input` and
-    // `v` are the first packet's. Returns the bitmap of those that stand, which share h and sigma.
-    u32 judge_members(const Group& group, ProofInput& input, Block v) const {
+    /// The members that have not been rejected, with a bit for each OrderTag.
+    static u32 standing(const Group& group) {
+        u32 members = 0;
+        for (const Datagram& member : group.members)
+            if (member.ok())
+                members |= 1U << header_of(member).tags.order;
+        return members;
+    }
+
+    // "Verification of incomplete groups": a packet stands or falls by its slice. `input` and `v`
+    // are the first packet's. Those that stand share h and sigma, which `input` has afterwards.
+    void check_slices(const Group& group, ProofInput& input, const Block& v,
+                      MemberProofs& proofs) const {
         const Layout layout = _sessions.layout(input.size);
-        u32 standing = 0;
-        for (Datagram& member : group.members) {
+        proofs.compute_for(group.members, v);
+        bool any_stands = false;
+        for (u32 i = 0; i < group.members.size(); ++i) {
+            Datagram& member = group.members[i];
             const WholeHeader& header = whole_header_of(member);
             bool alike = header.sigma == input.chain &&
                          same_bytes(&header.data_hash, &input.data_hash, sizeof(Digest));
-            if (!alike && standing == 0) { // the packets so far were the odd ones
+            if (!alike && !any_stands) { // the packets so far were the odd ones
                 input.read(header);
-                v = cmac(key_of(group, input), &input, sizeof input);
+                proofs.compute_for(group.members, cmac(key_of(group, input), &input, sizeof input));
                 alike = true;
             }
-            if (member.require(alike && layout.carries_v(member, group.session->position, v),
-                               Verdict::bad_proof))
-                standing |= 1U << header.tags.order;
+            const bool has_slice = layout.carries_v(member, group.session->position, proofs[i]);
+            any_stands |= member.require(alike && has_slice, Verdict::bad_proof);
         }
-        return standing;
+    }
+
+    // Each packet must have its own digest, and a group that is whole its DataHash.
+    void check_payloads(Batch& batch) {
+        batch.hash(_hash);
+        for (u32 lane = 0; lane < batch.size(); ++lane) {
+            const Group& group = batch[lane];
+            if (!group.hashed)
+                continue;
+            bool intact = true;
+            for (Datagram& member : group.members) {
+                const WholeHeader& header = whole_header_of(member);
+                if (member.ok() && header.is_bound())
+                    intact &= member.require(header.binding == batch.digest(member).head,
+                                             wrong_digest(member));
+            }
+            if (standing(group) == batch.chain.inputs[lane].members)
+                intact = batch.check_data_hash(lane);
+            _sampler.record(group.members[0], intact);
+        }
     }
 
     // Algorithm 1's Update, and one layer off epsilon.
-    static void update(const Group& group, const Block& sigma, Work& work) {
-        u32 count = 0;
-        for (const Datagram& member : group.members) {
-            work.keys[count] = group.session->onion.in(group.slot).data();
-            work.vs[count++] = whole_header_of(member).epsilon;
-        }
-        crypto().decrypt(work.keys, work.vs, count);
-        for (u32 i = 0; i < count; ++i) {
+    static void update(const Group& group, const Block& sigma, Epsilons& epsilons) {
+        const LayerKeys& layer = group.session->onion.in(group.slot)[0];
+        epsilons.clear();
+        for (const Datagram& member : group.members)
+            epsilons.add(whole_header_of(member), whole_header_of(member).epsilon, layer);
+        epsilons.take_layer_off();
+        for (u32 i = 0; i < group.members.size(); ++i) {
             if (!group.members[i].ok())
                 continue;
             WholeHeader& header = whole_header_of(group.members[i]);
-            header.sigma = sigma, header.epsilon = work.vs[i];
+            header.sigma = sigma;
+            header.epsilon = epsilons[i];
             header.prefix.set_hop(group.session->position + 1);
         }
     }
@@ -97,9 +131,7 @@ class Router : public Aggregator {
         batch.hash(_hash);
         for (u32 lane = 0; lane < batch.size(); ++lane) {
             const Group& group = batch[lane];
-            u32 members = 0;
-            for (const Datagram& member : group.members)
-                members |= 1U << header_of(member).tags.order;
+            const u32 members = standing(group);
             for (const Datagram& member : group.members) {
                 WholeHeader& header = whole_header_of(member);
                 header.origin = u8(group.session->position), header.members = u16(members);

@@ -66,6 +66,8 @@ class Aggregator : public Receiver {
         Batch batch;
         const AesKey* keys[max_burst];
         Block vs[max_burst], sigmas[max_burst];
+        MemberProofs proofs; // these two are for Symphony-PR
+        Epsilons epsilons;
     };
 
     /// Gives verdicts to the packets of work.batch. An aggregator alone accepts them.

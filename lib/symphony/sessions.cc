@@ -17,7 +17,7 @@ struct KeyCounts {
 };
 
 template <class Secret>
-bool grant(const Issue& issue, Chars kind, const Path& path, u32 count, const Secret& secret) {
+bool grant(const Issue& issue, KeyKind kind, const Path& path, u32 count, const Secret& secret) {
     Block* const keys = count ? issue.grant(kind, path.session, nobody, count) : nullptr;
     for (u32 i = 0; keys && i < count; ++i)
         keys[i] = secret(i);
@@ -32,7 +32,7 @@ bool Sessions::issue(const Issue& issue, bool reaggregating) {
     for (const Path& path : issue.to.topology.paths()) {
         const u32 self = path.nodes.index_of(issue.to.self);
         const KeyCounts counts(self, path.hops(), reaggregating);
-        const auto shared = [&](Chars kind, u32 from, u32 to) {
+        const auto shared = [&](KeyKind kind, u32 from, u32 to) {
             return issue.secret(kind, path.session, path.nodes[to], from);
         };
         if (!grant(issue, "up", path, counts.upstream,
@@ -61,7 +61,7 @@ bool Sessions::load(const Setup& setup) {
         Session* const session = _sessions.insert(path.session);
         if (!session || !session->upstream.load(setup, "up", path.session, counts.upstream) ||
             !session->downstream.load(setup, "down", path.session, counts.downstream) ||
-            !session->onion.load(setup, "onion", path.session, counts.onion))
+            !session->onion.load(setup, path.session, counts.onion))
             return false;
         session->id = path.session;
         session->number = _sessions.size() - 1;

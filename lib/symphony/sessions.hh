@@ -1,7 +1,7 @@
 // A node's Symphony sessions, and its keys in each.
 #pragma once
 #include "lib/core/epoch_keys.hh"
-#include "lib/symphony/header.hh"
+#include "lib/symphony/epsilon.hh"
 
 namespace pathval::symphony {
 
@@ -14,7 +14,7 @@ struct Session {
 
     EpochKeys upstream;   // K_(a,position): for a = 0, and in Symphony-PR for every earlier a
     EpochKeys downstream; // K_(position,i) for every later i, if this node can act as a source
-    EpochKeys onion;      // for epsilon: one at a receiver, and all of them at the source
+    Onion onion;
 };
 
 class Sessions {

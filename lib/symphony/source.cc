@@ -66,8 +66,9 @@ class Source : public Role {
         Batch batch;
         Stamp stamps[max_burst];
         u8 group_tags[max_burst];
-        DeltaInput deltas[max_burst];
-        Block blocks[max_burst];
+        DeltaInput delta_inputs[max_burst];
+        Block deltas[max_burst];
+        Epsilons epsilons;
         const AesKey* keys[max_burst];
     };
 
@@ -165,30 +166,45 @@ class Source : public Role {
                               input.data_hash, order);
     }
 
-    // Section VI-K: every packet gets all of h, and its own delta (Equation 9) and epsilon (Equation 10).
+    // Section VI-K: every packet gets all of h, and its own epsilon.
     static void bind(const Group& group, ProofInput& input, Work& work) {
-        const u32 size = input.size, hops = group.session->hops;
-        const auto use_key = [&](const AesKey& key) {
-            for (u32 i = 0; i < size; ++i)
-                work.keys[i] = &key;
-            return work.keys;
-        };
-        input.members = u16((1U << size) - 1);
-        for (u32 i = 0; i < size; ++i)
-            work.deltas[i] = {work.batch.digest(group.members[i]), input.timestamp, {}};
-        crypto().cmac(use_key(group.session->downstream.in(group.slot)[hops - 1]),
-                      Messages::of(work.deltas), work.blocks, size);
-        for (u32 i = 0; i < size; ++i) {
+        input.members = u16((1U << input.size) - 1);
+        compute_deltas(group, input.timestamp, work);
+        for (u32 i = 0; i < input.size; ++i) {
             WholeHeader& header = whole_header_of(group.members[i]);
-            header.origin = 0, header.members = input.members;
-            header.time = input.timestamp, header.data_hash = input.data_hash;
-            header.delta = work.blocks[i];
+            header.origin = 0;
+            header.members = input.members;
+            header.time = input.timestamp;
+            header.data_hash = input.data_hash;
+            header.binding = header.is_bound() ? work.delta_inputs[i].digest.head : work.deltas[i];
         }
-        for (u32 hop = hops; hop > 0; --hop)
-            crypto().encrypt(use_key(group.session->onion.in(group.slot)[hop - 1]), work.blocks,
-                             size);
-        for (u32 i = 0; i < size; ++i)
-            whole_header_of(group.members[i]).epsilon = work.blocks[i];
+        write_epsilons(group, work);
+    }
+
+    // Equation 9
+    static void compute_deltas(const Group& group, u32 timestamp, Work& work) {
+        const AesKey& last_key = group.session->downstream.in(group.slot)[group.session->hops - 1];
+        for (u32 i = 0; i < group.members.size(); ++i) {
+            work.keys[i] = &last_key;
+            work.delta_inputs[i] = {work.batch.digest(group.members[i]), timestamp, {}};
+        }
+        crypto().cmac(work.keys, Messages::of(work.delta_inputs), work.deltas,
+                      group.members.size());
+    }
+
+    // Equation 10: the destination's layer is the innermost.
+    static void write_epsilons(const Group& group, Work& work) {
+        const Span<const LayerKeys> layers = group.session->onion.in(group.slot);
+        Epsilons& epsilons = work.epsilons;
+        epsilons.clear();
+        for (u32 i = 0; i < group.members.size(); ++i)
+            epsilons.add(whole_header_of(group.members[i]), work.deltas[i], layers[0]);
+        for (u32 hop = layers.size(); hop > 0; --hop) {
+            epsilons.use(layers[hop - 1]);
+            epsilons.put_layer_on();
+        }
+        for (u32 i = 0; i < group.members.size(); ++i)
+            whole_header_of(group.members[i]).epsilon = epsilons[i];
     }
 
     Hash _hash = Hash::sha256;

@@ -36,8 +36,12 @@ static u32 whole_sigma(const Datagram& packet) {
     return whole_header_of(packet).sigma.bytes - packet.header();
 }
 
+constexpr const char* forgeable_in_version_1 =
+    "in wire version 1, someone with no keys can take packets round a router";
+
 const Scheme scheme = {"symphony", "symphony", 2, {issue_keys<false>}, make<false>, slice_of_sigma};
-const Scheme reaggregating_scheme = {"symphony-pr",      "symphony", 3,
-                                     {issue_keys<true>}, make<true>, whole_sigma};
+const Scheme reaggregating_scheme = {
+    "symphony-pr", "symphony", 3,       {issue_keys<true>},    make<true>,
+    whole_sigma,   nullptr,    nullptr, forgeable_in_version_1};
 
 } // namespace pathval::symphony

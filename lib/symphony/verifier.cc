@@ -1,5 +1,6 @@
 // Symphony's router and destination.
-#include "lib/core/replay.hh"
+#include "lib/core/exit_gate.hh"
+#include "lib/core/payload_sampler.hh"
 #include "lib/symphony/receiver.hh"
 #include "lib/symphony/symphony.hh"
 
@@ -10,8 +11,7 @@ class Verifier : public Aggregator {
   public:
     bool load(const Setup& setup) {
         _delivers = setup.duty == Duty::destination;
-        return Aggregator::load(setup) && _sampler.load(setup) &&
-               (!(_delivers || setup.options.replay) || (_replays = ReplayTable::of(setup)));
+        return Aggregator::load(setup) && _sampler.load(setup) && _exit.load(setup);
     }
 
   private:
@@ -48,12 +48,22 @@ class Verifier : public Aggregator {
                            _sampler.wants(group.members[0], context);
         }
         if (!_sampler.never())
-            batch.check_payloads(_hash, _sampler);
+            check_payloads(batch);
+        for (u32 lane = 0; lane < batch.size(); ++lane) {
+            if (!batch[lane].ok())
+                continue;
+            if (_exit.checks_anything())
+                accept_new(batch[lane], inputs[lane].timestamp, work.sigmas[lane], context.now);
+            else
+                update(batch[lane], work.sigmas[lane]);
+        }
+    }
+
+    void check_payloads(Batch& batch) {
+        batch.hash(_hash);
         for (u32 lane = 0; lane < batch.size(); ++lane)
-            if (batch[lane].ok())
-                _replays ? accept_new(batch[lane], inputs[lane].timestamp, work.sigmas[lane],
-                                      context.now)
-                         : update(batch[lane], work.sigmas[lane]);
+            if (batch[lane].hashed)
+                _sampler.record(batch[lane].members[0], batch.check_data_hash(lane));
     }
 
     // Puts h and sigma together from their slices. False if slices that overlap disagree.
@@ -104,11 +114,11 @@ class Verifier : public Aggregator {
         });
     }
 
-    // The same, or delivery, for each member that is no replay.
+    // The same, or delivery, for each member that passes the last checks.
     void accept_new(const Group& group, u32 timestamp, const Block& sigma, u64 now) const {
         const Layout layout = _sessions.layout(group.members.size());
         for (Datagram& member : group.members) {
-            if (!_replays->check(member, group.session->id, timestamp, now))
+            if (!_exit.pass(member, group.session->id, timestamp, now))
                 continue;
             if (_delivers) {
                 remove_header(member);
@@ -121,7 +131,7 @@ class Verifier : public Aggregator {
 
     bool _delivers = false;
     PayloadSampler _sampler;
-    ReplayTable* _replays = nullptr;
+    ExitGate _exit;
 };
 
 } // namespace

@@ -12,6 +12,7 @@ enum class Verdict : u8 {
     bad_proof,
     altered_payload,
     wrong_hop,
+    wrong_address,
     incomplete_group,
     replay,
     too_late,

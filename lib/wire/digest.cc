@@ -5,15 +5,19 @@ namespace pathval {
 
 // fixed || options || prefix(0)
 u8* Digests::start_trailer(const Datagram& packet) {
+    const bool is_version_1 = prefix_of(packet).version() == 1; // it covers DF and the flow label
     u8* at = _trailers[_size];
     if (is_ipv4(packet)) {
         Ipv4& ip = overlay<Ipv4>(at) = overlay<Ipv4>(packet.data);
         ip.service = ip.ttl = 0;
         ip.checksum = 0;
+        if (!is_version_1)
+            ip.fragment = u16(ip.fragment & ~Ipv4::dont_fragment);
         at += sizeof ip;
     } else {
         Ipv6& ip = overlay<Ipv6>(at) = overlay<Ipv6>(packet.data);
-        ip.version_class_flow = ip.version_class_flow & 0xf00fffff;
+        const u32 changing = is_version_1 ? Ipv6::class_mask : Ipv6::class_mask | Ipv6::flow_mask;
+        ip.version_class_flow = ip.version_class_flow & ~changing;
         ip.hop_limit = 0;
         at += sizeof ip;
     }

@@ -130,9 +130,9 @@ Address source_address(const Datagram& packet) {
 void write_ip_header(Datagram& packet, const Address& from, const Address& to, u8 protocol) {
     constexpr u8 ttl = 64;
     if (from.size == 4) {
-        constexpr u16 dont_fragment = 0x4000; // so that the identification may be 0 (RFC 6864)
         Ipv4& ip = overlay<Ipv4>(packet.data);
-        ip = {0x45, 0, u16(packet.length), 0, dont_fragment, ttl, protocol, 0, {}, {}};
+        // With DF, the identification may be 0 (RFC 6864).
+        ip = {0x45, 0, u16(packet.length), 0, Ipv4::dont_fragment, ttl, protocol, 0, {}, {}};
         copy_bytes(ip.source, from.bytes, 4);
         copy_bytes(ip.destination, to.bytes, 4);
         u32 sum = 0;

@@ -8,7 +8,7 @@ namespace pathval {
 
 struct Ipv4 {
     static constexpr u32 longest = 65535;
-    static constexpr u16 more_fragments = 0x2000, offset_mask = 0x1fff;
+    static constexpr u16 dont_fragment = 0x4000, more_fragments = 0x2000, offset_mask = 0x1fff;
 
     u8 version_and_words;
     u8 service;
@@ -24,6 +24,7 @@ struct Ipv4 {
 
 struct Ipv6 {
     static constexpr u32 longest = 40 + 65535;
+    static constexpr u32 class_mask = 0x0ff00000, flow_mask = 0x000fffff;
     static constexpr u8 hop_by_hop = 0, routing = 43, fragment = 44, no_next_header = 59,
                         destination_options = 60;
 

@@ -15,6 +15,8 @@ class Walk {
     bool sound;
     const u8* route_end = nullptr; // the last address of an unfinished source route
     const SegmentRouting* segments = nullptr;
+    const SegmentRouting* active_segments = nullptr; // the first header that has segments left
+    bool unfinished = false;                         // whether any route has somewhere left to go
 
   private:
     void mutable_bytes(u32 at, u32 count) {
@@ -35,11 +37,13 @@ class Walk {
             size = _data[at + 1];
             if (type != 130 && type != 133 && type != 134 && type != 148 && type != 149)
                 mutable_bytes(at + 2, size - 2);
-            if ((type == 131 || type == 137) && !routed) {
-                routed = true;
-                if (size >= 7 && _data[at + 2] <= size)
-                    route_end = _data + at + size - 4;
-            }
+            if (type != 131 && type != 137)
+                continue;
+            const bool has_address_left = size >= 7 && _data[at + 2] <= size;
+            if (has_address_left && !routed)
+                route_end = _data + at + size - 4;
+            unfinished |= has_address_left;
+            routed = true;
         }
         return true;
     }
@@ -60,6 +64,10 @@ class Walk {
             return true;
         mutable_bytes(at + __builtin_offsetof(SegmentRouting, segments_left), 1);
         segments = &header;
+        if (header.segments_left > 0 && !unfinished) {
+            active_segments = &header;
+            unfinished = true;
+        }
         route_end = header.segments_left > 0 && end - at >= 24 ? header.segment(0) : nullptr;
         return options(at + sizeof header + 16 * (header.last_entry + 1), end, 0x80);
     }
@@ -100,6 +108,26 @@ u32 copy_immutable_options(const Datagram& packet, u8* out) {
 
 const SegmentRouting* segment_routing(const Datagram& packet) {
     return Walk(packet, nullptr).segments;
+}
+
+bool has_unfinished_route(const Datagram& packet) {
+    return has_options(packet) && Walk(packet, nullptr).unfinished;
+}
+
+// An IPv4 source route does not keep its current entry, so only segment routing can be checked.
+bool follows_its_route(const Datagram& packet) {
+    if (!has_options(packet))
+        return true;
+    const SegmentRouting* const routing = Walk(packet, nullptr).active_segments;
+    if (!routing)
+        return true;
+    const u32 current = routing->segments_left;
+    if (current == routing->segments()) // a reduced header leaves the first segment out
+        return true;
+    if (current > routing->segments())
+        return false;
+    const Ipv6& ip = overlay<Ipv6>(packet.data);
+    return same_bytes(ip.destination, routing->segment(current), sizeof ip.destination);
 }
 
 Address final_destination(const Datagram& packet) {

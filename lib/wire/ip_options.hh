@@ -23,6 +23,12 @@ u32 copy_immutable_options(const Datagram& packet, u8* out);
 /// The destination address that the packet will have on arrival.
 Address final_destination(const Datagram& packet);
 
+/// Whether the destination address is the current entry of the packet's route, if it has a route.
+bool follows_its_route(const Datagram& packet);
+
+/// Whether a source route or a segment list would take the packet further.
+bool has_unfinished_route(const Datagram& packet);
+
 /// RFC 8754.
 struct SegmentRouting {
     static constexpr u8 routing_type = 4;

@@ -6,12 +6,14 @@ namespace pathval {
 
 constexpr u8 data_protocol = 253; // RFC 3692
 constexpr u8 control_protocol = 254;
-constexpr u32 wire_version = 1;
+constexpr u32 oldest_wire_version = 1;
+constexpr u32 newest_wire_version = 2;
 
 constexpr u32 max_hops = 63;
 constexpr u32 max_header_size = 2048;
 constexpr u32 max_ip_headers_size = 2048; // all that lies ahead of our header
 constexpr u32 epoch_tags = 8;
+constexpr u32 key_setup_code = 31; // the last code that fits the prefix; schemes have those below
 
 struct Prefix {
     u8 next_header;
@@ -19,14 +21,22 @@ struct Prefix {
     Be16 bits; // scheme 5, version 2, epoch 3, hop 6
     Be32 sequence;
 
-    static Prefix make(u8 next_header, u32 size, u32 scheme, u32 epoch, u32 hop, u32 sequence) {
-        const u16 bits = u16(scheme << 11 | wire_version << 9 | epoch % epoch_tags << 6 | hop);
+    static Prefix make(u8 next_header, u32 size, u32 scheme, u32 version, u32 epoch, u32 hop,
+                       u32 sequence) {
+        const u16 bits = u16(scheme << 11 | version << 9 | epoch % epoch_tags << 6 | hop);
         return {next_header, u8(size / 8 - 1), bits, sequence};
     }
 
     u32 size() const { return 8 * (length + 1U); }
     u32 scheme() const { return bits >> 11; }
-    bool is_scheme(u32 code) const { return bits.bytes[0] >> 1 == (code << 2 | wire_version); }
+    u32 version() const { return bits.bytes[0] >> 1 & 3; }
+    /// Whether it has this scheme's code, and a version that we can read.
+    bool is_scheme(u32 code) const {
+        return scheme() == code && version() >= oldest_wire_version &&
+               version() <= newest_wire_version;
+    }
+    /// The scheme, the version and the epoch's tag, as one number.
+    u32 format() const { return bits >> 6; }
     u32 epoch_tag() const { return (bits >> 6) % epoch_tags; }
     u32 hop() const { return bits.bytes[1] & max_hops; }
 

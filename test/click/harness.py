@@ -1,5 +1,6 @@
 """What the tests of the elements share: traffic, captures, key files and the schemes' tables."""
 
+import hashlib
 import re
 import subprocess
 import time
@@ -145,6 +146,14 @@ def pipe(engine, folder, info, chain, packets, elements="", **options):
 def keygen(*arguments, check=True):
     command = [build_dir() / "bin" / "pathval-keygen", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=check)
+
+
+def rewrite_key_file(path, old, new):
+    """Replaces some text, and mends the checksum, as the file's owner can."""
+    *statements, _ = path.read_text().replace(old, new).splitlines()
+    canonical = "".join(" ".join(line.lower().split()) + " \n" for line in statements if line)
+    checksum = hashlib.sha256(canonical.encode()).hexdigest()[:16]
+    path.write_text("\n".join([*statements, f"end {checksum}\n"]))
 
 
 def table(scheme):

@@ -58,6 +58,22 @@ def test_protected_packets_are_valid_ip_that_routers_may_change(engine, scheme):
     assert run(engine, graph, handlers=["out.count"])["out.count"] == 100
 
 
+def test_routers_may_change_df_and_the_flow_label(engine, scheme, tmp_path):
+    """RFC 4302, section 3.3.3.1."""
+
+    def changed(packet):
+        if packet[0] >> 4 == 4:
+            return packet[:6] + bytes([packet[6] ^ 0x40]) + packet[7:]
+        return packet[:1] + b"\x0a\xbc\xde" + packet[4:]
+
+    originals = [udp(), udp(IP(src=V4.src, dst=V4.dst, flags="DF")), udp(V6)]
+    sent, _ = pipe(engine, tmp_path, info(scheme), "PathSource(s)", originals)
+    onward = " -> ".join(f"PathRouter(r{i}, MAX_AGE 60s)" for i in (1, 2, 3))
+    onward += " -> PathDestination(d, MAX_AGE 60s)"
+    delivered, _ = pipe(engine, tmp_path, info(scheme), onward, map(changed, sent))
+    assert delivered == [changed(packet) for packet in originals]
+
+
 def test_rejected_packets_leave_unchanged_on_output_1(engine, scheme, tmp_path):
     sent, _ = pipe(engine, tmp_path, info(scheme, "GROUP 1"), "PathSource(s)", [udp(), udp(V6)])
     if table(scheme)["r1 and r2 are swapped"] in ("not caught", "audit") or "pathtrace" in scheme:
@@ -213,8 +229,8 @@ def test_the_longest_path_works(engine, scheme):
 def test_a_packet_of_one_scheme_is_refused_by_the_others(engine, scheme, tmp_path):
     (sent,), _ = pipe(engine, tmp_path, info(scheme), "PathSource(s)", [udp()])
     others = [sent[:22] + bytes([code << 3 | sent[22] & 7]) + sent[23:] for code in range(32)]
-    others.append(sent[:22] + bytes([sent[22] ^ 6]) + sent[23:])  # version 2
+    others += [sent[:22] + bytes([sent[22] & ~6 | version << 1]) + sent[23:] for version in (0, 3)]
     _, readings = pipe(
         engine, tmp_path, info(scheme), "r :: PathRouter(r1, MAX_AGE off)", others, "r"
     )
-    assert (readings["r.count"], readings.rejections()) == (1, {("r", "wrong scheme"): 32})
+    assert (readings["r.count"], readings.rejections()) == (1, {("r", "wrong scheme"): 33})

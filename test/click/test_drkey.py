@@ -1,5 +1,7 @@
 """DRKey in band: docs/drkey.md."""
 
+from dataclasses import replace
+
 import pytest
 
 from harness import (
@@ -258,6 +260,19 @@ def test_a_certified_source_cannot_ask_for_the_key_of_another_session(
     (request,) = reference_source(nodes[0]).start(now_ms())
     assert request[28:44] == bytes(16)
     assert at_the_router(engine, tmp_path, [request]) == ([], {"bad proof": 1})
+
+
+@pytest.mark.parametrize("scheme", ["opt", "opt-retroactive"])
+@pytest.mark.parametrize("wire", ["1", "2"])
+def test_a_router_gets_no_keys_as_the_source_of_a_path_of_its_own(engine, scheme, wire, tmp_path):
+    """`x` has its own key file, and a long-term key that only the destination would refuse."""
+    keygen("--out", tmp_path, "--scheme", scheme, "--drkey", "--wire", wire, "--path", "s x r d")
+    honest, rogue = (keys.load(tmp_path / f"{node}.keys") for node in "sx")
+    made_up = {name: bytes(16) for name in honest.held if name[0] in ("host", "svh")}
+    (path,) = rogue.paths
+    rogue = replace(rogue, held=made_up | rogue.held, paths=[replace(path, nodes=path.nodes[1:])])
+    source = drkey.Source(rogue, ["x", "r", "d"], bytes([10, 0, 0, 1]), bytes([10, 0, 9, 1]))
+    assert at_the_router(engine, tmp_path, source.start(now_ms())) == ([], {"unknown session": 1})
 
 
 @pytest.mark.parametrize("scheme", ["opt"])

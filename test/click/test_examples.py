@@ -35,7 +35,7 @@ def test_line(engine, scheme):
 
 def test_duplex(engine, scheme):
     lines = example(engine, "duplex.click", f"SCHEME={scheme}", "COUNT=21").splitlines()
-    controls = 21 if scheme in ("opt", "opt-pathtrace", "opt-extended") else 0
+    controls = 21 if scheme in ("opt", "opt-pathtrace", "opt-extended", "epic") else 0
     assert [line[8:] for line in lines] == [
         f"delivered 21 of 21, control messages back: {controls}"
     ] * 2

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, SCHEMES, dump, family, keygen, read_capture, run, write_capture
+from harness import ROOT, SCHEMES, dump, family, keygen, pipe, read_capture, run, write_capture
 from reference import keys
 from reference.wire import CONTROL_PROTOCOL, Packet
 
@@ -91,6 +91,35 @@ def test_the_authority_still_rotates(folder, name):
         assert {which: key for which, key in new.held.items() if which[1] <= new.epoch} == kept
         assert (new.epoch, new.paths) == (old.epoch + 1, old.paths)
         assert (new.addresses, new.agents, new.drkey) == (old.addresses, old.agents, old.drkey)
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_upgraded_keys_still_take_the_stored_packets(engine, folder, name):
+    originals, sent = stored(folder, "s"), stored(folder, "r1")
+    keygen("--upgrade", folder)
+    assert through(engine, folder, elements(*NODES[1:]), sent)[0] == originals
+    assert through(engine, folder, elements(*NODES), originals)[0] == originals
+
+
+@pytest.mark.parametrize("name", SCHEMES)
+def test_wire_1_makes_the_stored_key_files(folder, name, tmp_path):
+    again = tmp_path / "again"
+    keygen(
+        "--out", again, "--scheme", name, "--path", " ".join(NODES), "--seed", "1", "--wire", "1"
+    )
+    for file in again.iterdir():
+        assert file.read_bytes() == (folder / file.name).read_bytes()
+
+
+@pytest.mark.parametrize("name", SCHEMES)
+def test_keys_in_memory_take_the_stored_packets_of_the_same_seed(engine, folder, name):
+    info = f"SCHEME {name}, PATH {' '.join(NODES)}, SEED 1, {TUNING}"
+    if name == "symphony-pr":
+        info += ", WIRE 1"
+    if name in MASKS:
+        info += f", TIME {recorded_at(folder)}"
+    delivered, _ = pipe(engine, folder, info, elements(*NODES[1:]), stored(folder, "r1"))
+    assert delivered == stored(folder, "s")
 
 
 @pytest.mark.parametrize("name", CONTROL)

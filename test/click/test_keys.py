@@ -2,6 +2,7 @@
 
 import shutil
 import stat
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +12,7 @@ from harness import (
     dump,
     endless_traffic,
     keygen,
+    now_ms,
     pipe,
     read_capture,
     run,
@@ -19,6 +21,7 @@ from harness import (
     write_capture,
 )
 from pathval.counters import EngineError
+from reference import keys, opt
 
 NODES = {
     "s": "PathSource(s)",
@@ -133,6 +136,17 @@ def test_a_retired_key_is_stale_and_replay_windows_outlast_a_reload(engine, sche
     assert (readings["d.count"], readings.rejections()) == (8, {("d", "replay"): 8})
 
 
+def test_a_stolen_key_file_is_good_until_the_third_rotation(engine, tmp_path):
+    """The thief has the source's file of epoch 1, and sends under the next epoch's keys in it."""
+    make_epochs(tmp_path, "opt", 4)
+    stolen = replace(keys.load(tmp_path / "1" / "s.keys"), epoch=2)
+    forged = opt.source(stolen, [udp()], now_ms=now_ms())
+    passed = [
+        pipe(engine, tmp_path, f"FILE {e}/r.keys", NODES["r"], forged)[0] for e in (1, 2, 3, 4)
+    ]
+    assert [len(packets) for packets in passed] == [1, 1, 1, 0]
+
+
 def test_a_bad_file_leaves_the_old_keys_in_force_and_says_why(engine, tmp_path):
     make_epochs(tmp_path, "opt", 3)
     keygen("--out", tmp_path / "other", "--path", "s r d")
@@ -148,7 +162,7 @@ def test_a_bad_file_leaves_the_old_keys_in_force_and_says_why(engine, tmp_path):
     contents = {
         "short": good[: good.index(secret) + 9].encode(),
         "damaged": good.replace(secret, secret[::-1]).encode(),
-        "future": good.replace("pathval-keys 1", "pathval-keys 2").encode(),
+        "future": good.replace("pathval-keys 2", "pathval-keys 3").encode(),
         "utf16": good.encode("utf-16"),
         "twice": (good + good).encode(),
         "empty": b"",
@@ -158,7 +172,7 @@ def test_a_bad_file_leaves_the_old_keys_in_force_and_says_why(engine, tmp_path):
     causes = {
         "short": "cut short",
         "damaged": "wrong checksum",
-        "future": "format version 2",
+        "future": "format version 3",
         "utf16": "UTF-16",
         "twice": "comes after 'end'",
         "empty": "it is empty",
@@ -235,6 +249,8 @@ def test_keygen_writes_private_files_and_overwrites_none(tmp_path):
         (["--path", "s d", "--seed", "x"], "whole number"),
         (["--path", "s d", "--scheme", "nope"], "no scheme 'nope'"),
         (["--rotate", "."], "no other option"),
+        (["--upgrade", "."], "no other option"),
+        (["--path", "s d", "--wire", "3"], "--wire takes 1 or 2"),
         (["--bogus"], "--bogus is not an option"),
     ],
 )

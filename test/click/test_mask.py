@@ -54,6 +54,27 @@ def test_loss_and_replay_are_told_apart(engine, scheme, link, verdict):
     assert {row[3] for row in report.values()} == {verdict}
 
 
+def test_a_source_counts_the_epochs_whose_acknowledgements_are_dropped(engine):
+    def run_with(way_back, steps=("pause",)):
+        graph = f"""net :: PathInfo(PATH s r d, SEED 1, EPOCH 500); {traffic(20_000, length=8)}
+            -> s :: MASKSource(s, {RELAXED}) -> PathTamper(drop, 0.2, SEED 1) -> MASKMark(r)
+            -> d :: MASKDestination(d) -> Discard; d[1] -> Discard; d[2] -> {way_back} -> [1]s;"""
+        handlers = ["s.unacknowledged", "s.violations", "d.violations"]
+        return run(engine, graph, steps=steps, handlers=handlers)
+
+    assert run_with("Null")["s.unacknowledged"] == 0
+    assert run_with("PathTamper(drop, LIMIT 3)")["s.unacknowledged"] == 3
+
+    filtered = run_with("PathTamper(drop)")
+    assert (filtered["s.violations"], filtered["d.violations"] > 20) == (0, True)
+    assert filtered["d.violations"] - filtered["s.unacknowledged"] in (0, 1)  # the last is not due
+    assert run_with("PathTamper(drop)", ["pause", "write s.reset"])["s.unacknowledged"] == 0
+
+    slow = "PathTamper(delay, TIMEOUT 60s)"
+    assert run_with(slow)["s.unacknowledged"] == filtered["s.unacknowledged"]
+    assert run_with(slow, ["pause", "write net.flush"])["s.unacknowledged"] == 0
+
+
 def test_loss_within_the_tolerance_is_counted_but_is_no_violation(engine):
     readings, report = ten_hops(engine, 50_000, "PathTamper(drop, 0.01, SEED 1)")
     assert readings["d.violations"] == 0
@@ -128,6 +149,21 @@ def test_a_spoofed_packet_dies_at_the_router_that_it_names(engine, nodes, tmp_pa
         assert outcome == ([], {(dies_at, "bad proof"): 1})
     outcome = through(engine, tmp_path, "r1", [with_id(spoofed, 0), with_id(spoofed, 99)])
     assert outcome == ([], {("r1", "bad proof"): 2})
+
+
+def test_a_spoofer_passes_every_router_by_changing_the_id_between_them(engine, nodes, tmp_path):
+    (real,) = mask.source(nodes["s"], [udp()], now_ms=now_ms())
+    spoofed = real[:12] + bytes([10, 6, 6, 6]) + real[16:]
+    ids = nodes["s"].ids
+    passed, _ = through(engine, tmp_path, "r1 r2", [with_id(spoofed, ids["r3"])])
+    outcome = through(engine, tmp_path, "r3 d", [with_id(passed[0], ids["r1"])])
+    assert outcome == ([], {("d", "bad proof"): 1})
+
+
+def test_a_spoofer_passes_every_router_with_a_header_that_it_has_seen(engine, nodes, tmp_path):
+    (real,) = mask.source(nodes["s"], [udp()], now_ms=now_ms())
+    outcome = through(engine, tmp_path, "r1 r2 r3 d", [real[:-1] + b"!"] * 5)
+    assert outcome == ([], {("d", "altered payload"): 5})
 
 
 def colluding(engine, nodes, folder):

@@ -10,7 +10,8 @@ import pytest
 
 from pathval.engines import find_engines
 
-UDP = "UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 2)"
+# Click leaves CHECKSUM's default uninitialised, so whether it writes one depends on the compiler.
+UDP = r"UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 2) -> StoreData(26, \<0000>)"
 IPV4 = bytes.fromhex("4500001f00000000fa11a3cc0a0000010a00090100010002000b0000616263")
 IPV6 = bytes.fromhex("6000000000003b40") + bytes(range(32))
 MACS = bytes(range(12))

@@ -152,7 +152,7 @@ def offsets(text):
 
 @pytest.mark.parametrize("after", ["s", "r3"])
 @pytest.mark.parametrize(
-    ("ip", "mutable"), [(V4, {1, 8, 10, 11}), (V6, {0, 7})], ids=["ipv4", "ipv6"]
+    ("ip", "mutable"), [(V4, {1, 8, 10, 11}), (V6, {0, 1, 2, 3, 7})], ids=["ipv4", "ipv6"]
 )
 def test_no_authenticated_byte_can_change(engine, scheme, tmp_path, after, ip, mutable):
     """Packet i has one bit of its byte i flipped, and says i in its payload."""

@@ -23,18 +23,20 @@ def source_routed():
 
 
 @pytest.mark.parametrize(
-    ("hash_name", "cpu"), [("sha256", ""), ("sha256", "portable"), ("sha3", "")]
+    ("hash_name", "cpu", "wire"),
+    [("sha256", "", "2"), ("sha256", "portable", "2"), ("sha3", "", "2"), ("sha256", "", "1")],
 )
-def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_name, cpu):
+def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_name, cpu, wire):
+    """Nobody follows the source routes here, so both sides run without the checks of addresses."""
     reference = importlib.import_module(f"reference.{family(scheme)}")
-    keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r1 r2 d")
+    keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r1 r2 d", "--wire", wire)
     s, r1, r2, d = (keys.load(tmp_path / f"{node}.keys") for node in ("s", "r1", "r2", "d"))
     originals = assorted_packets() + source_routed()
     if scheme in ("atomos", "swiftparade"):  # a pairing in Python takes most of a second
         originals = originals[-1:]
 
     def element(node, text, packets):
-        info = f"FILE {node}.keys, HASH {hash_name}"
+        info = f"FILE {node}.keys, HASH {hash_name}, CHECK_ADDRESSES false"
         return pipe(engine, tmp_path, info, text, packets, env={"PATHVAL_CPU": cpu})[0]
 
     def finish(packets, now):
@@ -56,7 +58,9 @@ def test_each_side_accepts_what_the_other_makes(engine, scheme, tmp_path, hash_n
             packets = ours
         assert element("d", f"PathDestination(d, {RELAXED})", packets) == originals
         assert (
-            reference.destination(d, packets, previous="r2", now_ms=now, hash_name=hash_name)
+            reference.destination(
+                d, packets, previous="r2", now_ms=now, hash_name=hash_name, check_addresses=False
+            )
             == originals
         )
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -205,15 +206,48 @@ def test_reaggregation_agrees_with_the_reference_hop_after_hop(engine, nodes, tm
     assert through(engine, tmp_path, "d", packets) == (originals[1:4], {})
 
 
+def with_other_payload(node, packet):
+    """It has the right digest too, which takes no key."""
+    member = symphony.Member.parse(node, packet[:-1] + b"!")
+    return bytes(replace(member, own_digest=symphony.digest(member, "sha256")[:16]))
+
+
+def test_a_router_checks_the_payloads_of_an_incomplete_group(engine, nodes, tmp_path):
+    first, second, third, _ = symphony.source(nodes["s"], [udp()] * 4, now_ms=now_ms())
+    arriving = [first[:-1] + b"!", with_other_payload(nodes["r1"], second), third]
+    passed, rejections = through(engine, tmp_path, "r1", arriving)
+    assert rejections == {("r1", "altered payload"): 1, ("r1", "bad proof"): 1}
+    assert through(engine, tmp_path, "r2 r3 d", passed) == ([udp()], {})
+
+
+@pytest.mark.parametrize(("wire", "forged"), [(1, 16), (2, 0)])
+def test_a_router_takes_its_layer_off_only_its_own_packets_epsilon(engine, tmp_path, wire, forged):
+    """Group B's epsilons cross r in group A's headers. Then d gets B with every last slice."""
+    epsilon, last_slice, hop = slice(20 + 96, 20 + 112), 20 + 115, 23
+    info = network("symphony-pr", 16, f"WIRE {wire}")
+    sent = [bytearray(packet) for packet in send(engine, tmp_path, info, [udp()] * 32)]
+    carriers, victims = sent[:16], sent[16:]
+    for carrier, victim in zip(carriers, victims, strict=True):
+        carrier[epsilon] = victim[epsilon]
+    answers, _ = pipe(engine, tmp_path, info, f"PathRouter(r, {RELAXED})", map(bytes, carriers))
+
+    guesses = []
+    for answer, victim in zip(answers, victims, strict=True):
+        victim[epsilon] = answer[epsilon]
+        victim[hop] += 1
+        for value in range(256):
+            victim[last_slice] = value
+            guesses.append(bytes(victim))
+    delivered, _ = pipe(engine, tmp_path, info, f"PathDestination(d, {RELAXED})", guesses)
+    assert len(delivered) == forged
+
+
 def test_a_reaggregating_router_that_alters_a_payload_is_caught_at_the_destination(
     engine, nodes, tmp_path
 ):
     first, *rest = symphony.source(nodes["s"], [udp()] * 4, now_ms=now_ms())
-    laundered = symphony.reaggregate(nodes["r1"], [first[:-1] + b"!", *rest])
-    assert through(engine, tmp_path, "r2 r3 d", laundered) == (
-        [udp()] * 3,
-        {("d", "altered payload"): 1},
-    )
+    laundered = symphony.reaggregate(nodes["r1"], [with_other_payload(nodes["r1"], first), *rest])
+    assert through(engine, tmp_path, "r2 r3 d", laundered) == ([udp()] * 3, {("d", "bad proof"): 1})
 
 
 def test_a_reaggregating_router_that_hides_a_skip_is_caught_at_the_destination(

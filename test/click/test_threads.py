@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from harness import family, run, swapped
+from harness import family, run, swapped, traffic
 from pathval.counters import EngineError
 
 TWO = ["-j", "2"]
@@ -108,6 +108,48 @@ def test_timers_on_two_threads_do_not_wait_for_each_other(threaded):
     readings = run(threaded, graph, "a1 a2 b1 b2", steps=["wait 1s", *STOP], arguments=TWO)
     assert_nothing_is_lost(readings, ["a1", "a2"])
     assert_nothing_is_lost(readings, ["b1", "b2"])
+
+
+HAND_OVER = {"click": "ThreadSafeQueue -> next :: Unqueue", "fastclick": "next :: Pipeliner"}
+HOLDERS = {
+    "a source": ("symphony", "PathSource(s, {})"),
+    "a signing source": ("swiftparade-paper", "PathSource(s, {})"),
+    "a router": ("symphony-pr", "PathSource(s) -> PathTamper(drop, LIMIT 1) -> PathRouter(r, {})"),
+    "an aggregator": (
+        "symphony-pr",
+        "PathSource(s) -> PathTamper(drop, LIMIT 1) -> SymphonyAggregate(r, {})",
+    ),
+    "a batching router": ("swiftparade-paper", "PathSource(s) -> PathRouter(r, {})"),
+    "a destination": (
+        "swiftparade-paper",
+        "PathSource(s) -> PathRouter(r) -> PathDestination(d, {})",
+    ),
+    "rejects": (
+        "symphony",
+        "PathSource(s) -> PathTamper(drop, LIMIT 1) -> r :: PathRouter(r, {}) -> Discard; r[1]",
+    ),
+    "DRKey": ("opt", "k :: DRKeySource(s, {}) -> Discard; k[2] -> Discard; Idle -> [1]k; k[1]"),
+    "a slow link": ("opt", "PathTamper(delay, {})"),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("release", ["timer", "flush"])
+def test_held_packets_leave_on_a_thread_that_the_traffic_avoids(threaded, holder, release):
+    """FastClick's Pipeliner has a queue only for the threads that are declared to reach it."""
+    scheme, chain = HOLDERS[holder]
+    timeout = "TIMEOUT 10ms" if release == "timer" else "TIMEOUT 60s"
+    hand_over = HAND_OVER[threaded.name]
+    expected = 4 if "drop" in chain else 5
+    flush = "write net.flush" if release == "flush" else "wait 0"
+    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s r d); src :: {traffic(5)}
+        -> {chain.format(timeout)} -> {hand_over}
+        -> out :: Counter(COUNT_CALL {expected} stop) -> Discard;
+        later :: Script(wait 100ms, {flush});
+        StaticThreadSched(src 1, next 2, later 3);"""
+    steps = ["pause", "wait 10s"]
+    readings = run(threaded, graph, steps=steps, handlers=["out.count"], arguments=["-j", "4"])
+    assert readings["out.count"] == expected
 
 
 def test_the_meter_refuses_two_threads(threaded):

@@ -1,8 +1,8 @@
 #include "test/fuzz/line.hh"
+#include "test/unit/doc_table.hh"
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <regex>
 
 namespace fuzz {
@@ -16,9 +16,17 @@ Bytes from_hex(const std::string& digits) {
     return bytes;
 }
 
-std::vector<std::string> cells_of(const std::string& row) {
-    static const std::regex cell(R"(\| ([^|]*) (?=\|))");
-    return {std::sregex_token_iterator(row.begin(), row.end(), cell, 1), {}};
+/// The numbers in a text such as "3, 16-27".
+std::set<u32> offsets_in(const std::string& text) {
+    static const std::regex span(R"((\d+)(?:-(\d+))?)");
+    std::set<u32> offsets;
+    for (std::sregex_iterator found(text.begin(), text.end(), span), end; found != end; ++found) {
+        const u32 first = std::stoul((*found)[1]);
+        const u32 last = (*found)[2].matched ? std::stoul((*found)[2]) : first;
+        for (u32 at = first; at <= last; ++at)
+            offsets.insert(at);
+    }
+    return offsets;
 }
 
 } // namespace
@@ -26,8 +34,8 @@ std::vector<std::string> cells_of(const std::string& row) {
 std::vector<Sample> samples() {
     const std::string addresses = "20010db8000000000000000000000001"
                                   "20010db8000900000000000000000001";
-    const std::map<u32, u8> in_ipv4 = {{1, 0xff}, {8, 0xff}, {10, 0xff}, {11, 0xff}};
-    const std::map<u32, u8> in_ipv6 = {{0, 0x0f}, {1, 0xf0}, {7, 0xff}};
+    const std::map<u32, u8> in_ipv4 = {{1, 0xff}, {6, 0x40}, {8, 0xff}, {10, 0xff}, {11, 0xff}};
+    const std::map<u32, u8> in_ipv6 = {{0, 0x0f}, {1, 0xff}, {2, 0xff}, {3, 0xff}, {7, 0xff}};
     const auto with = [](std::map<u32, u8> bits, u32 first, u32 last) {
         for (u32 at = first; at <= last; ++at)
             bits[at] = 0xff;
@@ -43,42 +51,25 @@ std::vector<Sample> samples() {
                   "0707040000000000"
                   "6363"),
          32, with(in_ipv4, 26, 30)},
-        // A Hop-by-Hop option that may change, then a segment routing header with one segment to go.
+        // A Hop-by-Hop option that may change, then a segment routing header that has been followed to its end.
         {from_hex("6000000000210040" + addresses +
                   "2b003e0401020304"
-                  "1102040100000000"
+                  "1102040000000000"
                   "20010db8000900000000000000000001"
                   "64"),
-         72, with(with(with(in_ipv6, 24, 39), 44, 47), 51, 51)},
+         72, with(in_ipv6, 44, 47)},
     };
 }
 
 std::set<u32> unauthenticated(const std::string& scheme, const std::string& after) {
     for (const auto& page : std::filesystem::directory_iterator("docs")) {
-        std::ifstream text(page.path());
-        usize column = 0;
-        for (std::string row; std::getline(text, row);) {
-            const bool is_head = row.rfind("| misbehaviour |", 0) == 0;
-            if (!is_head &&
-                (column == 0 ||
-                 row.rfind("| header bytes that can change unnoticed after " + after + " |", 0) !=
-                     0))
+        const std::vector<Row> table = table_in(page.path(), "| misbehaviour |");
+        for (const Row& row : table) {
+            if (row[0] != "header bytes that can change unnoticed after " + after)
                 continue;
-            const std::vector<std::string> cells = cells_of(row);
-            if (is_head) {
-                column = cells.size() - 1;
-                while (column > 0 && cells[column].find('`' + scheme + '`') == std::string::npos)
-                    --column;
-                continue;
-            }
-            std::set<u32> offsets;
-            const std::regex span(R"((\d+)(?:-(\d+))?)");
-            for (std::sregex_iterator found(cells[column].begin(), cells[column].end(), span), end;
-                 found != end; ++found)
-                for (u32 at = std::stoi((*found)[1]);
-                     at <= std::stoul((*found)[(*found)[2].matched ? 2 : 1]); ++at)
-                    offsets.insert(at);
-            return offsets;
+            for (usize column = 1; column < row.size(); ++column)
+                if (names_scheme(table[0][column], scheme))
+                    return offsets_in(row[column]);
         }
     }
     throw std::runtime_error("no page in docs/ has the table of " + scheme +

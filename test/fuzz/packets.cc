@@ -1,5 +1,6 @@
 // Every scheme's roles, on any bytes.
 #include "lib/core/tamperer.hh"
+#include "lib/wire/ip_options.hh"
 #include "test/fuzz/line.hh"
 
 #include <algorithm>
@@ -131,7 +132,8 @@ class Sources : public Target {
         const std::vector<Outcome> sent = line.send(packets, "s", "s");
         const std::vector<Bytes> travelling = bytes_in(sent);
         const std::vector<Outcome> delivered = line.send(travelling, "r1", "d");
-        require(delivered.size() == sent.size(), "what a source accepts is delivered");
+        const usize deliverable = std::count_if(travelling.begin(), travelling.end(), has_arrived);
+        require(delivered.size() == deliverable, "what a source accepts is delivered");
         for (const Outcome& outcome : delivered) {
             Bytes original = *sent[outcome.from - travelling.data()].from;
             require(outcome.bytes.size() <= original.size(), "nothing is added");
@@ -147,6 +149,9 @@ class Sources : public Target {
     }
 
   private:
+    // No node here follows a source route, so one that is not finished stays so.
+    static bool has_arrived(Bytes packet) { return !has_unfinished_route(parsed_view(packet)); }
+
     // Its nonce is random, so one from an earlier run is known by its other fields.
     static bool is_confirmation(const Line& line, const Bytes& packet) {
         constexpr u32 size = 40 + 32 + 16;

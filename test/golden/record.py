@@ -47,7 +47,7 @@ def record_control(engine, folder, name):
 
 def record(engine, name):
     folder, scheme = GOLDEN / name, family(name) if name in OPTIONS else name
-    options = ["--path", " ".join(NODES), "--seed", "1", *OPTIONS.get(name, [])]
+    options = ["--path", " ".join(NODES), "--seed", "1", "--wire", "1", *OPTIONS.get(name, [])]
     keygen("--out", folder, "--scheme", scheme, *options)
     write_capture(folder / "s.pcap", ORIGINALS)
     steps = ["pause", *(f"write {node}_keys.flush" for node in NODES)]

@@ -31,6 +31,7 @@ from scapy.layers.l2 import Ether
 import tutorial
 from command import FAT_TREE, LINE, call, complaint, every_click, on_engines, rejections, result
 from harness import SCHEMES, table
+from pathval.control import ControlSocket
 
 pytestmark = NEEDS
 every_scheme = pytest.mark.parametrize(
@@ -139,17 +140,56 @@ def test_a_gateway_answers_too_big(engine):
         assert ask("stats")["rejected"] == 0
 
 
+def send_frames(node, device, frames):
+    script = "import socket, sys; s = socket.socket(socket.AF_PACKET, socket.SOCK_RAW);"
+    script += "s.bind((sys.argv[1], 0)); [s.send(bytes.fromhex(frame)) for frame in sys.argv[2:]]"
+    on(node, sys.executable, "-c", script, device, *(bytes(frame).hex() for frame in frames))
+
+
+@every_click
+def test_frames_that_are_not_ip_are_not_held_against_the_neighbour(engine):
+    lldp = Ether(src="02:00:00:00:00:99", dst="01:80:c2:00:00:0e", type=0x88CC) / bytes(50)
+    arp = Ether(src="02:00:00:00:00:99", dst="ff:ff:ff:ff:ff:ff", type=0x0806) / bytes(50)
+    with lab(engine, "opt"):
+        send_frames("r3", "pv1", [lldp, arp])
+        assert pings("s", "10.0.2.1")
+        assert stats()["d"]["rejected"] == {}
+        with ControlSocket(FOLDER / "nodes/d.sock") as click:
+            assert int(click.read("link0/not_ip.count")) == 2
+
+
+@every_click
+def test_a_host_cannot_send_from_an_address_that_is_not_its_own(engine):
+    with lab(engine, "opt"):
+        on("s", "ip", "address", "add", "10.0.7.1/32", "dev", "pathval0")
+        assert not pings("s", "10.0.2.1", "-W0.3", "-I10.0.7.1")
+        assert eventually(lambda: stats()["s"]["rejected"]) == {"wrong address": 1}
+        assert stats()["d"]["delivered"] == 0
+
+
+@every_click
+@every_scheme
+def test_an_upgrade_under_traffic_loses_no_ping(engine, scheme):
+    """The pings are as large as version 1 allowed."""
+    with lab(engine, scheme, "--tune=WIRE=1") as description:
+        size = int(on("s", "cat", "/sys/class/net/pathval0/mtu").stdout) - 28
+        ping = ["ping", "-nq", "-c40", "-i0.05", "-W5", "-Mdo", f"-s{size}", "10.0.2.1"]
+        with subprocess.Popen(inside("s", *ping), stdout=subprocess.PIPE, text=True) as pinging:
+            assert result("keys", "upgrade", description["folder"])["epoch"] == 2
+            assert "40 received" in pinging.communicate()[0]
+        assert pings("s", "10.0.2.1", "-Mdo", f"-s{size}")
+        assert ask("stats")["rejected"] == 0
+
+
 @every_click
 def test_no_unprotected_packet_reaches_a_hosts_programs(engine):
     """r3 sends plain packets to d's device, and then to the address that Click listens on."""
-    send = "import socket, sys; s = socket.socket(socket.AF_PACKET, socket.SOCK_RAW);"
-    send += "s.bind(('pv1', 0)); [s.send(bytes.fromhex(frame)) for frame in sys.argv[1:]]"
     with lab(engine, "opt"):
         device = on("d", "cat", "/sys/class/net/pv0/address").stdout.strip()
         click = re.search(r"Link\(pv0, (\S+),", (FOLDER / "nodes/d.click").read_text())[1]
         packets = [IP(src="10.0.1.1", dst="10.0.2.1"), IPv6(src="fd00:1::1", dst="fd00:2::1")]
         frames = [Ether(src=click, dst=to) / ip / UDP() for to in (device, click) for ip in packets]
-        on("r3", sys.executable, "-c", send, *(bytes(frame).hex() for frame in frames))
+        send_frames("r3", "pv1", frames)
         eventually(lambda: stats()["d"]["rejected"] == {"unprotected": 2})
         counters = on("d", "nstat", "-asz", "UdpNoPorts", "Udp6NoPorts").stdout
         assert re.findall(r"NoPorts +(\d+)", counters) == ["0", "0"]

@@ -68,6 +68,14 @@ def test_rotation_writes_the_next_epoch(folder):
     assert "no authority.secret" in complaint("keys", "rotate", folder / "nodes")
 
 
+def test_a_network_of_wire_version_1_is_upgraded(tmp_path):
+    output("generate", LINE, "--scheme=opt", "--tune=WIRE=1", "--out", tmp_path)
+    assert keys.load(tmp_path / "keys" / "r1.keys").wire_version(1) == 1
+    assert "WIRE" not in (tmp_path / "nodes" / "r1.click").read_text()
+    assert result("keys", "upgrade", tmp_path) == {"epoch": 2, "reloaded": []}
+    assert keys.load(tmp_path / "keys" / "r1.keys").wire_version(2) == 2
+
+
 def test_nothing_is_overwritten(folder):
     before = (folder / "keys" / "authority.secret").read_bytes()
     assert "is not empty" in complaint("generate", LINE, "--scheme=opt", "--out", folder)

@@ -6,7 +6,7 @@ namespace testbed {
 
 class KeySetUp : public Driver {
   public:
-    explicit KeySetUp(const char* scheme) : network(scheme, {"s r d"}, {}, true) {
+    explicit KeySetUp(const char* scheme) : network(scheme, {"s r d"}, {}, {/*in_band*/ true}) {
         source = role(Duty::source, "s"), router = role(Duty::router, "r"),
         destination = role(Duty::destination, "d");
     }

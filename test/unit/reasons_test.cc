@@ -44,6 +44,8 @@ const Fault faults[] = {
     {"symphony-pr", "r1", {{113, -1}}, V::malformed},  // not a member
     {"symphony-pr", "r1", {{113, 2}}, V::malformed},   // a member too many
     {"symphony-pr", "r1", {{64, 1}}, V::bad_proof, 2}, // another sigma than its group's
+    {"symphony-pr", "r1", {{80, 1}}, V::bad_proof},    // D_j
+    {"symphony-pr", "d", {{96, 1}}, V::bad_proof},     // epsilon
     {"symphony-pr", "d", {{146, 1}}, V::bad_proof},
 
     {"mask", "r1", {{8, 1}}, V::malformed}, // flag
@@ -65,6 +67,7 @@ const Fault faults[] = {
     {"swiftparade-paper", "r1", {{15, 1}}, V::wrong_hop}, // route number
 
     {"epic", "r1", {last_hop}, V::wrong_hop},
+    {"epic", "r1", {other_session}, V::unknown_session},
     {"epic", "d", {other_session}, V::unknown_session},
     {"epic", "d", {longer}, V::malformed},
     {"epic", "d", {next_hop}, V::wrong_hop},
@@ -191,7 +194,7 @@ TEST(Reasons, OfControlMessages) {
     Line other("mask", 1);
     Bytes stranger = good;
     overlay<Prefix>(&stranger[header]) =
-        Prefix::make(0, sizeof(ControlHeader), other.network.keyring->scheme().code, 1, 0, 0);
+        Prefix::make(0, sizeof(ControlHeader), other.network.keyring->scheme().code, 2, 1, 0, 0);
     ++stranger[header + sizeof(Prefix)];
     EXPECT_EQ(other.run(*other.role(0), {stranger}, control_input)[0].verdict, V::unknown_session);
 }

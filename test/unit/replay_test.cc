@@ -38,9 +38,61 @@ TEST(ReplayHistory, NeverAcceptsAPacketTwiceHoweverTheSourceRestarts) {
             ++time, sequence = step % 2 ? 0 : u32(random.next());
         time += random.below(20) == 0;
         sent.emplace_back(sequence++, time);
-        ASSERT_EQ(history.accept(sent.back().first, time, 0), Verdict::accepted) << step;
+        ASSERT_EQ(history.accept(sent.back().first, u32(time), 0), Verdict::accepted) << step;
         const auto old = sent[sent.size() - 1 - random.below(smaller(step + 1, 2000U))];
-        ASSERT_NE(history.accept(old.first, old.second, 0), Verdict::accepted) << step;
+        ASSERT_NE(history.accept(old.first, u32(old.second), 0), Verdict::accepted) << step;
+    }
+}
+
+TEST(ReplayHistory, NeverAcceptsAPacketTwiceHoweverTheClockSteps) {
+    for (u64 seed = 0; seed < 200; ++seed) {
+        Random random(seed);
+        ReplayHistory history;
+        ASSERT_TRUE(history.allocate(64));
+        std::vector<std::pair<u32, u32>> accepted;
+        u64 now = u64(1) << 40;
+        u32 sequence = 0;
+        for (u32 step = 0; step < 1000; ++step) {
+            if (random.below(50) == 0) // a restart
+                sequence = random.below(2) ? 0 : u32(random.next());
+            if (random.below(50) == 0) // a long loss
+                sequence += random.below(1U << 31);
+            if (random.below(50) == 0)
+                now -= random.below(200);
+            now += random.below(10);
+            if (history.accept(sequence, u32(now), now) == Verdict::accepted)
+                accepted.emplace_back(sequence, u32(now));
+            ++sequence;
+            const auto [number, timestamp] = accepted[random.below(accepted.size())];
+            ASSERT_NE(history.accept(number, timestamp, now), Verdict::accepted)
+                << seed << " " << step;
+        }
+        EXPECT_GT(accepted.size(), 100U) << seed;
+    }
+}
+
+TEST(ReplayHistory, HearsASourceThatCountsOnAfterLossesAndAStepBack) {
+    ReplayHistory history;
+    ASSERT_TRUE(history.allocate(64));
+    const u64 start = u64(1) << 40;
+    u32 sequence = 0;
+    for (u32 loss = 0; loss < 20; ++loss) {
+        sequence += 1000;
+        ASSERT_EQ(history.accept(sequence, u32(start + loss), start + loss), Verdict::accepted);
+    }
+    for (u64 now = start - 5; now < start + 30; ++now)
+        EXPECT_EQ(history.accept(++sequence, u32(now), now), Verdict::accepted) << now - start;
+}
+
+TEST(ReplayHistory, RemembersAPacketOnceTheNumbersHaveGoneRound) {
+    ReplayHistory history;
+    ASSERT_TRUE(history.allocate(1 << 24));
+    u64 now = u64(1) << 40;
+    const u32 start = u32(now);
+    for (u64 number = 0; number < u64(3) << 32; number += 1 << 23) {
+        ASSERT_EQ(history.accept(u32(number), u32(now), now), Verdict::accepted) << number;
+        ASSERT_NE(history.accept(0, start, now), Verdict::accepted) << number;
+        ++now;
     }
 }
 

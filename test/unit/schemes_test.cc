@@ -3,7 +3,6 @@
 #include "test/unit/each_scheme.hh"
 
 #include <atomic>
-#include <set>
 #include <thread>
 
 namespace testbed {
@@ -87,10 +86,29 @@ TEST_P(EachScheme, TwoThreadsShareEachRole) {
 
 INSTANTIATE_FOR_EACH_SCHEME(EachScheme);
 
-TEST(Schemes, HaveCodesOfTheirOwn) {
-    std::set<u32> codes;
-    for (const Scheme* scheme : schemes())
-        EXPECT_TRUE(scheme->code < 32 && codes.insert(scheme->code).second) << scheme->name;
+std::string problem_with(const char* name, u8 code) {
+    Scheme added = *schemes()[0];
+    added.name = name;
+    added.code = code;
+    const Scheme* const list[] = {schemes()[0], &added};
+    Text why;
+    return check_schemes(list, why) ? "" : string_of(why);
+}
+
+TEST(Schemes, NeedANameAndACodeOfTheirOwn) {
+    EXPECT_EQ(problem_with("new", 30), "");
+    EXPECT_EQ(problem_with("new", 1), "opt and new both have the wire code 1; give one another");
+    EXPECT_EQ(problem_with("OPT", 30), "two schemes have the name OPT; rename one");
+    for (const u8 code : {0, 31, 33})
+        EXPECT_NE(problem_with("new", code).find("from 1 to 30"), std::string::npos);
+}
+
+TEST(KeyKinds, ThatAKeyFileWouldChangeAreRefused) {
+    Network network("opt", {"s d"});
+    const KeyPolicy policy{[](const Issue& issue) { return issue.give("Hop2", {}, nobody, {}); }};
+    Text why;
+    EXPECT_FALSE(network.keyring->authority()->issue(1, policy, why));
+    EXPECT_EQ(string_of(why), "'Hop2' cannot name a kind of key: use lower-case letters");
 }
 
 } // namespace

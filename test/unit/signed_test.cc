@@ -103,13 +103,13 @@ struct Forger {
     u8* proof(Bytes& packet) const { return at(packet, design.proof_offset()); }
     u32 proof_room() const { return packets[0].size() - 1 - sizeof(Ipv4) - design.proof_offset(); }
     const SessionId& session() const { return network.keyring->topology().paths()[0].session; }
-    Array<u8>& key(const char* holder, const char* kind, NodeId node) {
+    Array<u8>& key(const char* holder, KeyKind kind, NodeId node) {
         Text why;
         auto* const keys = const_cast<NodeKeys*>(
             network.keyring->keys_of(network.keyring->topology().id_of(holder), why));
         return *keys->keys.find({kind, 1, session(), node});
     }
-    Big number(const char* holder, const char* kind, NodeId node) {
+    Big number(const char* holder, KeyKind kind, NodeId node) {
         return {key(holder, kind, node).data(), key(holder, kind, node).size()};
     }
     usize delivered(const std::vector<Bytes>& arriving, const char* previous = "s") {
@@ -287,6 +287,34 @@ TEST_P(Bls, RefusesAKeyWithoutAProofOfPossession) {
     }
 }
 
+// Two digests that share their first 128 bits stand for a collision that a source has found.
+TEST_P(Bls, SignsAllOfTheDigestFromVersion2On) {
+    RouteGraph graph;
+    Text why;
+    ASSERT_TRUE(graph.build(forger.network.keyring->topology(), forger.session(), why));
+    const Tuning tuning;
+    const Options options;
+    const auto proof_of = [&](const char* node, Duty duty) {
+        const pathval::Setup setup{
+            forger.network.keyring->scheme(), duty, forger.network.keys_of(node), tuning, options,
+            forger.network.state_of(node),    why};
+        return bls.load({setup, graph, 1});
+    };
+    for (const u32 version : {1, 2}) {
+        Datagram packet = parsed_view(forger.packets[0]);
+        prefix_of(packet) = Prefix::make(17, 96, 7, version, 1, 1, 0);
+        Claim claim{&packet, first, {{1}}, {{2}}, 0, 0, 0};
+        proof_of("s", Duty::source)->originate({&claim, 1});
+        const auto holds = [&] {
+            proof_of("d", Duty::destination)->verify({&claim, 1}, [](Claim&) { return false; });
+            return packet.ok();
+        };
+        EXPECT_TRUE(holds());
+        claim.digest_tail = {{3}};
+        EXPECT_EQ(holds(), version == 1);
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(Sound, Bls, testing::Values("atomos", "swiftparade"),
                          [](const auto& info) { return info.param; });
 
@@ -305,6 +333,22 @@ TEST(BlsRoutes, RejectsARouteSplicedFromTwoBranches) {
     add_to(forger.proof(spliced), point_at(forger.proof(by_b)));
     EXPECT_EQ(forger.delivered({spliced}, "m"), 0U);
     EXPECT_EQ(forger.delivered({honest}, "m"), 1U);
+}
+
+// (b, c) + (a, e) - (a, c) is the proof of (b, e). Each of its links was crossed, but by different copies.
+TEST(BlsRoutes, AcceptsAnAllowedRouteCombinedFromCopies) {
+    Forger forger("swiftparade", {"s a m c d", "s b m e d"});
+    const auto copy_by = [&](const char* first, const char* second) {
+        std::vector<Bytes> packets{forger.packets[0]};
+        packets = forger.driver.pass(*forger.network.role(Duty::router, first, "s"), packets);
+        packets = forger.driver.pass(*forger.network.role(Duty::router, "m", first), packets);
+        return forger.driver.pass(*forger.network.role(Duty::router, second, "m"), packets).at(0);
+    };
+    Bytes combined = copy_by("b", "c"), by_a_e = copy_by("a", "e"), by_a_c = copy_by("a", "c");
+    EXPECT_EQ(forger.delivered({combined}, "e"), 0U);
+    add_to(forger.proof(combined), point_at(forger.proof(by_a_e)));
+    add_to(forger.proof(combined), point_at(forger.proof(by_a_c), true));
+    EXPECT_EQ(forger.delivered({combined}, "e"), 1U);
 }
 
 #else

@@ -23,14 +23,37 @@ inline void check(bool succeeded, const Text& why) {
         throw std::runtime_error(string_of(why));
 }
 
-/// An IPv4 packet with `payload` bytes after its header.
-inline Bytes ip_packet(u32 payload, u8 fill = 0) {
-    Bytes bytes(sizeof(Ipv4) + payload, fill);
+inline Address address_of(const std::string& text) {
+    AddressPrefix prefix;
+    if (!prefix.parse(text.c_str()))
+        throw std::runtime_error(text + " is no address");
+    return prefix.address;
+}
+
+/// An IPv4 or IPv6 packet.
+inline Bytes ip_packet(const std::string& from, const std::string& to, const Bytes& payload) {
+    const Address source = address_of(from);
+    Bytes bytes(source.size == 4 ? sizeof(Ipv4) : sizeof(Ipv6));
+    bytes.insert(bytes.end(), payload.begin(), payload.end());
     Datagram packet{};
     packet.data = bytes.data();
     packet.length = bytes.size();
-    write_ip_header(packet, {{10, 0, 0, 1}, 4}, {{10, 0, 9, 1}, 4}, 17);
+    write_ip_header(packet, source, address_of(to), 17);
     return bytes;
+}
+
+/// An IPv4 packet with `payload` bytes after its header.
+inline Bytes ip_packet(u32 payload, u8 fill = 0) {
+    return ip_packet("10.0.0.1", "10.0.9.1", Bytes(payload, fill));
+}
+
+/// The packet as lib/ sees it. Its verdict says whether it could be parsed.
+inline Datagram parsed_view(Bytes& bytes) {
+    Datagram packet{};
+    packet.data = bytes.data();
+    packet.length = bytes.size();
+    parse_ip(packet);
+    return packet;
 }
 
 struct Outcome {
@@ -112,35 +135,62 @@ class Driver : public Context {
     std::vector<Outcome> _outcomes;
 };
 
+/// A role from any keys. `neighbours` names the node behind each input.
+inline Own<Role> role_from(const NodeKeys& keys, Duty duty, const std::string& neighbours,
+                           const Tuning& tuning, Options options, NodeState& state) {
+    Text why;
+    Chars names = neighbours.c_str();
+    do {
+        check(options.from.push(keys.topology.id_of(names.take_word())), why);
+    } while (!names.empty());
+    const Scheme* const scheme = find_scheme(keys.scheme.chars(), why);
+    check(scheme, why);
+    Own<Role> made = scheme->make({*scheme, duty, keys, tuning, options, state, why});
+    check(bool(made), why);
+    made->upkeep(Driver::start);
+    return made;
+}
+
+/// What a key authority may be told, beside the scheme and the paths.
+struct Extras {
+    bool in_band = false;
+    std::vector<std::string> addresses = {};
+    u32 wire = newest_wire_version;
+    u64 seed = 1;
+};
+
 class Network {
   public:
     Network(const std::string& scheme, const std::vector<std::string>& paths, Tuning tuning = {},
-            bool in_band = false)
+            const Extras& extras = {})
         : _tuning(tuning) {
         Own<Authority> authority(new Authority);
-        const u64 seed = 1;
-        authority->bits() = tuning.bits, authority->in_band() = in_band;
+        authority->bits() = tuning.bits;
+        authority->in_band() = extras.in_band;
+        authority->wire().newest = extras.wire;
         Text why;
         for (const std::string& path : paths)
             check(authority->topology().add_path(path.c_str(), {}, true, why), why);
+        for (const std::string& address : extras.addresses)
+            check(authority->topology().add_addresses(address.c_str(), why), why);
         const Scheme* const found = find_scheme(scheme.c_str(), why);
-        check(found && authority->create(found->name, found->keys, &seed, why), why);
+        check(found && authority->create(found->name, found->keys, &extras.seed, why), why);
         keyring = Keyring::of_network(moved(authority), why);
         check(bool(keyring), why);
     }
 
-    /// The node's role. A receiver's one input comes from `previous`.
-    Own<Role> role(Duty duty, const std::string& node, const std::string& previous = "",
-                   Options options = {}) {
+    const NodeKeys& keys_of(const std::string& node) {
         Text why;
         const NodeId id = keyring->topology().require_node(node.c_str(), why);
         const NodeKeys* const keys = keyring->keys_of(id, why);
-        check(keys && options.from.push(keyring->topology().id_of(previous.c_str())), why);
-        const Scheme& scheme = keyring->scheme();
-        Own<Role> made = scheme.make({scheme, duty, *keys, _tuning, options, _states[id], why});
-        check(bool(made), why);
-        made->upkeep(Driver::start);
-        return made;
+        check(keys, why);
+        return *keys;
+    }
+
+    /// The node's role. A receiver's inputs come from the nodes in `previous`.
+    Own<Role> role(Duty duty, const std::string& node, const std::string& previous = "",
+                   Options options = {}) {
+        return role_from(keys_of(node), duty, previous, _tuning, moved(options), state_of(node));
     }
 
     NodeState& state_of(const std::string& node) {

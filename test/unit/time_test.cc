@@ -71,6 +71,32 @@ TEST_P(Clock, ASourceThatHasRestartedIsStillHeardOnceTheClocksAreSetBack) {
     EXPECT_EQ(deliver(packets), 0U);
 }
 
+TEST_P(Clock, ARestartAndAStepBackLetNoReplayThrough) {
+    std::vector<Bytes> recorded;
+    for (u64 now = Driver::start; now < Driver::start + 100; now += 10) {
+        const std::vector<Bytes> packets = send(now);
+        EXPECT_EQ(deliver(packets), count);
+        recorded.insert(recorded.end(), packets.begin(), packets.end());
+    }
+    restart_source(0);
+    EXPECT_EQ(deliver(send(Driver::start + 2000)), count);
+    EXPECT_EQ(deliver(send(Driver::start - 10)), count);
+    EXPECT_EQ(deliver(recorded), 0U);
+}
+
+TEST_P(Clock, WithoutMaxAgeAPacketIsAReplayFor48Days) {
+    constexpr u64 day = u64(24) * 3'600'000;
+    Options options;
+    options.freshness.max_age = Freshness::off;
+    destination = network->role(Duty::destination, "d", "r", moved(options));
+    const std::vector<Bytes> recorded = send(Driver::start);
+    EXPECT_EQ(deliver(recorded), count);
+    for (const u64 days : {1, 24, 26, 40, 48}) {
+        EXPECT_EQ(deliver(send(Driver::start + days * day)), count) << days;
+        EXPECT_EQ(deliver(recorded), 0U) << days;
+    }
+}
+
 TEST_P(Clock, OneClockThatIsOffMakesPacketsStale) {
     const std::vector<Bytes> packets = send(Driver::start);
     for (const u64 now : {Driver::start + 2001, Driver::start - 1001}) {

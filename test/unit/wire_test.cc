@@ -62,7 +62,7 @@ TEST(Ip, AHeaderGoesInAndOutWithTheChecksumRightOrAsWrongAsItWas) {
     for (u32 checksum = 0; checksum < 0xffff; ++checksum) {
         overlay<Ipv4>(packet.data).checksum = u16(checksum);
         const Bytes before(packet.data, packet.data + packet.length);
-        insert_header(packet, Prefix::make(17, 8 + checksum % 256 * 8, 1, 0, 1, 0));
+        insert_header(packet, Prefix::make(17, 8 + checksum % 256 * 8, 1, 2, 0, 1, 0));
         ASSERT_EQ(header_sum(packet.data), header_sum(before.data()));
         remove_header(packet);
         ASSERT_EQ(Bytes(packet.data, packet.data + packet.length), before);
@@ -106,7 +106,7 @@ Block digest_of(const Bytes& bytes) {
     Driver driver;
     Datagram packet = driver.lend(bytes);
     EXPECT_TRUE(parse_ip(packet));
-    insert_header(packet, Prefix::make(17, 8, 1, 0, 1, 0));
+    insert_header(packet, Prefix::make(17, 8, 1, 2, 0, 1, 0));
     Digests& digests = driver.scratch<Digests>();
     digests.clear();
     digests.add(packet, u8(0));

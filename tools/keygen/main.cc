@@ -14,9 +14,10 @@ using namespace pathval;
 
 const char* const usage = R"(Usage: pathval-keygen --out DIR --path "s r1 r2 d" [OPTION]...
        pathval-keygen --rotate DIR
+       pathval-keygen --upgrade DIR
 
 Writes DIR/NODE.keys for each node, for PathInfo(FILE ...), and DIR/authority.secret,
-which --rotate needs and no node may see. It overwrites nothing, except with --rotate.
+which no node may see. Only --rotate and --upgrade, which need that file, overwrite any.
 
   --out DIR                  where to write; it is made if need be
   --path "NODE..."           a path from source to destination; may be repeated
@@ -27,7 +28,9 @@ which --rotate needs and no node may see. It overwrites nothing, except with --r
   --drkey                    OPT: hosts get long-term keys only, for DRKeySource
   --bits N                   as PathInfo's BITS, for atomos-paper and swiftparade-paper
   --seed N                   make the keys of PathInfo(SEED N); for experiments only
+  --wire N                   the wire version: 2 (the default), or 1 for earlier releases
   --rotate DIR               replace the files in DIR with those of the next epoch
+  --upgrade DIR              the same, and from that epoch on use wire version 2
   --list-schemes             print the names of the schemes that this build has
   --help                     print this
 )";
@@ -37,9 +40,9 @@ const char* const authority_file = "authority.secret";
 struct Request {
     std::string out, rotate, scheme = schemes()[0]->name;
     std::vector<std::string> paths, addresses, agents;
-    bool duplex = false, in_band = false;
+    bool duplex = false, in_band = false, upgrade = false;
     std::optional<u64> seed;
-    u32 bits = 0;
+    u32 bits = 0, wire = newest_wire_version;
     int options = 0;
 };
 
@@ -57,7 +60,7 @@ Number parse_number(std::string_view text) {
     Number number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
     if (error != std::errc() || end != text.end())
-        throw std::invalid_argument("--seed and --bits take a whole number");
+        throw std::invalid_argument("--seed, --bits and --wire take a whole number");
     return number;
 }
 
@@ -70,6 +73,8 @@ std::optional<Request> parse_request(int argc, char** argv) {
                               {"address", 1, nullptr, 'a'},
                               {"seed", 1, nullptr, 'e'},
                               {"rotate", 1, nullptr, 'r'},
+                              {"upgrade", 1, nullptr, 'u'},
+                              {"wire", 1, nullptr, 'w'},
                               {"list-schemes", 0, nullptr, 'l'},
                               {"agent", 1, nullptr, 'g'},
                               {"bits", 1, nullptr, 'b'},
@@ -110,6 +115,13 @@ std::optional<Request> parse_request(int argc, char** argv) {
         case 'r':
             request.rotate = optarg;
             break;
+        case 'u':
+            request.rotate = optarg;
+            request.upgrade = true;
+            break;
+        case 'w':
+            request.wire = parse_number<u32>(optarg);
+            break;
         case 'l':
             for (const Scheme* scheme : schemes())
                 if (!scheme->unavailable)
@@ -128,9 +140,11 @@ std::optional<Request> parse_request(int argc, char** argv) {
         throw std::invalid_argument("unexpected '" + std::string(argv[optind]) +
                                     "': put a path's nodes in quotes");
     if (!request.rotate.empty() && request.options > 1)
-        throw std::invalid_argument("--rotate takes no other option");
+        throw std::invalid_argument("--rotate and --upgrade take no other option");
+    if (request.wire < oldest_wire_version || request.wire > newest_wire_version)
+        throw std::invalid_argument("--wire takes 1 or 2");
     if (request.rotate.empty() && (request.out.empty() || request.paths.empty()))
-        throw std::invalid_argument("give --out and --path, or --rotate");
+        throw std::invalid_argument("give --out and --path, or --rotate, or --upgrade");
     return request;
 }
 
@@ -140,6 +154,7 @@ void create_network(const Request& request, Authority& authority) {
     check(scheme, why);
     authority.bits() = request.bits;
     authority.in_band() = request.in_band;
+    authority.wire().newest = request.wire;
     Topology& topology = authority.topology();
     for (const std::string& path : request.paths)
         check(topology.add_path(path.c_str(), {}, true, why), why);
@@ -153,13 +168,17 @@ void create_network(const Request& request, Authority& authority) {
         why);
 }
 
-void advance_network(const std::filesystem::path& folder, Authority& authority) {
+void advance_network(const Request& request, Authority& authority) {
+    const std::filesystem::path folder = request.rotate;
     Text why;
     NodeKeys record;
     check(read_key_file((folder / authority_file).c_str(), record, why) &&
               authority.restore(moved(record), why),
           why);
-    authority.set_epoch(authority.record().epochs.in_use() + 1);
+    const u32 epoch = authority.record().epochs.in_use() + 1;
+    authority.set_epoch(epoch);
+    if (request.upgrade && authority.wire().newest < newest_wire_version)
+        authority.wire() = {newest_wire_version, epoch};
 }
 
 // The authority's file comes last, so that a rotation that was cut off can be run again.
@@ -184,12 +203,15 @@ void run(const Request& request) {
     const bool rotating = !request.rotate.empty();
     const std::string& folder = rotating ? request.rotate : request.out;
     Authority authority;
-    rotating ? advance_network(folder, authority) : create_network(request, authority);
+    rotating ? advance_network(request, authority) : create_network(request, authority);
     keygen::KeyDirectory directory(folder);
     stage_files(authority, directory);
     rotating ? directory.replace() : directory.create();
     std::cout << "wrote the keys of epoch " << authority.record().epochs.in_use() << " for "
               << authority.record().topology.nodes().size() << " nodes to " << folder << "\n";
+    if (request.upgrade)
+        std::cout << "wire version " << authority.wire().newest << " is in use from epoch "
+                  << larger(authority.wire().since, 1U) << " on\n";
 }
 
 } // namespace

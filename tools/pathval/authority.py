@@ -3,6 +3,7 @@
 import errno
 import re
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from pathval.engines import build_dir
@@ -10,6 +11,7 @@ from pathval.errors import PathvalError, unknown
 from pathval.network import Network
 
 SECRET_FILE = "authority.secret"
+KEYWORDS = ("BITS", "WIRE")  # those of PathInfo that pathval-keygen must know too
 
 
 def _keygen(*arguments: str) -> str:
@@ -36,17 +38,21 @@ def find_scheme(name: str) -> str:
     return name.lower()
 
 
-def issue_keys(network: Network, scheme: str, folder: Path, bits: str | None = None) -> None:
+def issue_keys(network: Network, scheme: str, folder: Path, tuning: Mapping[str, str]) -> None:
     """Writes each node's key file, and the authority's own."""
+    settings = [
+        f"--{keyword.lower()}={tuning[keyword]}" for keyword in KEYWORDS if keyword in tuning
+    ]
     _keygen(
         f"--out={folder}",
         f"--scheme={scheme}",
-        *([f"--bits={bits}"] if bits else []),
+        *settings,
         *(f"--path={' '.join(path)}" for path in network.paths),
         *(f"--address={host.name} {' '.join(host.prefixes)}" for host in network.hosts),
     )
 
 
-def rotate_keys(folder: Path) -> int:
+def rotate_keys(folder: Path, *, upgrade: bool = False) -> int:
     """Replaces the key files with those of the next epoch, and returns its number."""
-    return int(re.findall(r"epoch (\d+)", _keygen(f"--rotate={folder}"))[0])
+    option = "--upgrade" if upgrade else "--rotate"
+    return int(re.findall(r"epoch (\d+)", _keygen(f"{option}={folder}"))[0])

@@ -18,8 +18,9 @@ def node_file(folder: Path, node: str, extension: str) -> Path:
 def write_nodes(experiment: Experiment, mtu: Mtu, folder: Path, *, dpdk: bool = False) -> None:
     """Each node's keys, configuration and start script."""
     if experiment.scheme:
-        bits = experiment.tuning.get("BITS")
-        authority.issue_keys(experiment.network, experiment.scheme, folder / KEYS, bits)
+        authority.issue_keys(
+            experiment.network, experiment.scheme, folder / KEYS, experiment.tuning
+        )
     (folder / NODES).mkdir()
     for name, node in experiment.network.nodes.items():
         for extension in ("click", "sh"):

@@ -41,6 +41,11 @@ class Experiment:
             if fault not in TAMPER_ACTIONS and name not in routers:
                 raise PathvalError(f"--{fault} {name}: that node is not a router on any path")
 
+    @property
+    def tuning_beside_key_file(self) -> dict[str, str]:
+        """A key file states its own wire version, which an upgrade changes."""
+        return {keyword: value for keyword, value in self.tuning.items() if keyword != "WIRE"}
+
     def checks(self, name: str) -> bool:
         """Whether a node checks, in their turn, the packets that it forwards."""
         absent = self.faults.get(name) in ("skip", "reorder")

@@ -10,9 +10,10 @@ from pathval.configs import element_name
 from pathval.counters import Readings
 from pathval.experiment import Experiment
 
-# What each kind of element is asked. Only some schemes' destinations have the last three.
+# What each kind of element is asked. Only some schemes have `unacknowledged`, and the last three.
 HANDLERS = {
     "source": ("count", "drop_details", "overhead", "control_count"),
+    "control": ("unacknowledged",),
     "check": ("count", "drop_details", "drops_by_hop"),
     "next": ("count", "drop_details"),
     "tamper": ("tampered",),
@@ -60,6 +61,8 @@ def probes(experiment: Experiment) -> list[Probe]:
         found += [
             Probe(name, kind, f"{element_name(name)}/{kind}") for kind in present if present[kind]
         ]
+        if node.is_host and experiment.control:
+            found.append(Probe(name, "control", f"{element_name(name)}/source"))
     for name, swap in experiment.swaps().items():
         found.append(Probe(name, "check", f"{element_name(name)}/early"))
         found.append(Probe(swap.late, "check", f"{element_name(name)}/late"))
@@ -80,6 +83,9 @@ def _add(report: NodeReport, probe: Probe, readings: Readings) -> None:
             report.sent = readings[f"{element}.count"]
             report.header_bytes = readings[f"{element}.overhead"]
             report.control_messages = readings[f"{element}.control_count"]
+        case "control":
+            if missing := int(readings.values[f"{element}.unacknowledged"] or 0):
+                report.findings.append(f"epochs that were not acknowledged: {missing}")
         case "check":
             report.forwarded += readings[f"{element}.count"]
         case "tamper":

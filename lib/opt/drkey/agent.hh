@@ -13,7 +13,7 @@ Own<Role> make_destination(const Setup& setup);
 /// One of a node's secrets, in each epoch in force.
 class Secret {
   public:
-    [[nodiscard]] bool load(const Setup& setup, Chars kind, NodeId node = nobody);
+    [[nodiscard]] bool load(const Setup& setup, KeyKind kind, NodeId node = nobody);
     const Block& in(const Run& run) const { return _of_slot[run.epoch - _epochs.at(0)]; }
 
   private:
@@ -29,6 +29,9 @@ class Agent : public Role {
     bool extended() const { return _variant == Variant::extended; }
     bool retroactive() const { return _variant == Variant::retroactive; }
     bool in_force(u32 epoch) const { return epoch - _epochs.at(0) < Epochs::slots; }
+
+    /// The wire version of a message that answers no other.
+    u32 version_of(const Run& run) const { return _epochs.wire.of_epoch(run.epoch); }
 
     /// Reads a packet that is_message(), and requires it to be fresh.
     bool read(Datagram& packet, u64 now, Message& message) const;

@@ -3,7 +3,7 @@
 namespace pathval::opt {
 namespace drkey {
 
-bool Secret::load(const Setup& setup, Chars kind, NodeId node) {
+bool Secret::load(const Setup& setup, KeyKind kind, NodeId node) {
     _epochs = setup.keys.epochs;
     for (u32 slot = 0; slot < Epochs::slots; ++slot)
         if (!_of_slot.extend(1) ||
@@ -35,7 +35,9 @@ bool Agent::read(Datagram& packet, u64 now, Message& message) const {
     const u64 skew = _freshness.skew;
     const bool fresh = _freshness.max_age == Freshness::off ||
                        now - message.run.time + skew <= _freshness.max_age + skew;
-    return packet.require(slot < Epochs::slots && fresh, Verdict::stale);
+    if (!packet.require(slot < Epochs::slots && fresh, Verdict::stale))
+        return false;
+    return packet.require(_epochs.takes(slot, message.version), Verdict::wrong_scheme);
 }
 
 bool Agent::afford(Datagram& packet, u64 now) {

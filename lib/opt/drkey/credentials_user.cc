@@ -102,7 +102,7 @@ bool issue_credentials(const Issue& issue) {
     for (u32 i = 0; i < 2; ++i)
         secret[i] = issue.secret("sign", {}, self, i);
     const VerifyingKey own = SigningKey(secret->bytes).verifying_key();
-    const auto give = [&](Chars kind, const auto& value) {
+    const auto give = [&](KeyKind kind, const auto& value) {
         Block* const place = issue.grant(kind, {}, nobody, sizeof value / sizeof(Block));
         return place && (copy_bytes(place, &value, sizeof value), true);
     };

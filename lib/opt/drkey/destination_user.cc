@@ -48,8 +48,8 @@ class Destination : public Host {
                 link.backoff = {};
             } else if (link.backoff.due(context.now, _retry_ms)) {
                 const Run run{need.epoch, link.peer.path.session, context.now};
-                send(Kind::ask, run, {need.own, need.source}, link.peer.seal({"ask"}, run, "", 0),
-                     reply_output, context);
+                send(Kind::ask, version_of(run), run, {need.own, need.source},
+                     link.peer.seal({"ask"}, run, "", 0), reply_output, context);
             }
         }
     }
@@ -79,6 +79,7 @@ class Destination : public Host {
             key;    // that opens them; null until the source has signed for it
         Bytes path; // empty until the request has come
         Route route;
+        u32 version; // of the request
         RsaNumber source_key;
         std::vector<Bytes> replies;
     };
@@ -99,7 +100,7 @@ class Destination : public Host {
             });
             _runs.erase(spare == _runs.end() ? _runs.begin() : spare);
         }
-        return _runs.emplace_back(Gathering{run, {}, {}, {}, {}, {}, {}});
+        return _runs.emplace_back(Gathering{run, {}, {}, {}, {}, 0, {}, {}});
     }
 
     bool take(Datagram& packet, const Message& message, Context& context) {
@@ -117,6 +118,7 @@ class Destination : public Host {
             return false;
         Gathering& gathering = gathering_of(message.run);
         gathering.route = {final_destination(packet), source_address(packet)};
+        gathering.version = message.version;
         return message.kind == Kind::offer
                    ? take_offer(message, link->second, gathering, context)
                    : take_request(packet, message, link->second, gathering, context);
@@ -128,8 +130,8 @@ class Destination : public Host {
             gathering.key = link.next_key = link.next_key ? link.next_key : _key_pairs->take();
         const Party own =
             _credentials.party(for_destination, offer.run, *gathering.key, offer.path);
-        send(Kind::answer, offer.run, gathering.route, join(encode(offer.path), *offer.source, own),
-             reply_output, context);
+        send(Kind::answer, offer.version, offer.run, gathering.route,
+             join(encode(offer.path), *offer.source, own), reply_output, context);
         return true;
     }
 
@@ -186,7 +188,7 @@ class Destination : public Host {
             !packet.require(adopt(link, gathering, moved(keys), context), Verdict::no_memory))
             return false;
         for (const Bytes& reply : gathering.replies)
-            send(Kind::keys, run, gathering.route, reply, reply_output, context);
+            send(Kind::keys, gathering.version, run, gathering.route, reply, reply_output, context);
         return true;
     }
 

@@ -8,7 +8,6 @@
 
 namespace pathval::opt::drkey {
 
-constexpr u32 code = 31; // in the prefix
 constexpr u32 least_mtu = 1280, default_mtu = 1500;
 
 using Bytes = std::vector<u8>;
@@ -78,6 +77,7 @@ constexpr u32 seal_overhead = Sealed::nonce_size + sizeof(Block);
 /// A message's parts, where they lie in its packet. Those that its kind lacks are empty.
 struct Message {
     Kind kind;
+    u32 version;
     Run run;
     Path path;
     const Party *source = nullptr, *destination = nullptr;
@@ -104,7 +104,7 @@ inline Kind kind_of(const Datagram& packet) {
 bool parse(Datagram& packet, bool extended, Message& message);
 
 /// Sends one message.
-void send(Kind kind, const Run& run, const Route& route, const Bytes& body, u16 output,
+void send(Kind kind, u32 version, const Run& run, const Route& route, const Bytes& body, u16 output,
           Context& context);
 
 } // namespace pathval::opt::drkey

@@ -57,7 +57,8 @@ SessionId session_id(const RsaNumber& key, const Path& path, u64 time) {
 bool is_message(Datagram& packet) {
     Datagram parsed = packet;
     packet.control = parse_ip(parsed) && protocol_of(parsed) == control_protocol;
-    if (!packet.control || !has_whole_header(parsed) || !prefix_of(parsed).is_scheme(code))
+    if (!packet.control || !has_whole_header(parsed) ||
+        !prefix_of(parsed).is_scheme(key_setup_code))
         return false;
     packet = parsed;
     return packet.control = true;
@@ -71,6 +72,7 @@ bool parse(Datagram& packet, bool extended, Message& message) {
     if (figure_2_only && !extended)
         return packet.reject(Verdict::wrong_scheme);
     const Header& header = overlay<Header>(packet.header());
+    message.version = header.prefix.version();
     message.run = {0, header.session, header.time};
 
     Reader body(payload_of(packet));
@@ -90,7 +92,7 @@ bool parse(Datagram& packet, bool extended, Message& message) {
     return packet.require(body.fitted(), blame_fragments(packet, Verdict::malformed));
 }
 
-void send(Kind kind, const Run& run, const Route& route, const Bytes& body, u16 output,
+void send(Kind kind, u32 version, const Run& run, const Route& route, const Bytes& body, u16 output,
           Context& context) {
     Datagram packet;
     if (!context.create(packet, (route.own.size == 4 ? sizeof(Ipv4) : sizeof(Ipv6)) +
@@ -98,8 +100,9 @@ void send(Kind kind, const Run& run, const Route& route, const Bytes& body, u16 
         return;
     packet.control = true, packet.output = output;
     write_ip_header(packet, route.own, route.peer, control_protocol);
-    overlay<Header>(packet.header()) = {Prefix::make(Ipv6::no_next_header, sizeof(Header), code,
-                                                     run.epoch, kind == Kind::request, u32(kind)),
+    overlay<Header>(packet.header()) = {Prefix::make(Ipv6::no_next_header, sizeof(Header),
+                                                     key_setup_code, version, run.epoch,
+                                                     kind == Kind::request, u32(kind)),
                                         run.session, run.time};
     std::copy(body.begin(), body.end(), payload_of(packet).data());
     context.send(packet);

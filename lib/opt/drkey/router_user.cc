@@ -1,6 +1,8 @@
-// DRKey's router. It reveals its key of a session to that session's hosts, and remembers nothing.
+// DRKey's router. It reveals its key of a session to that session's hosts, and remembers no session.
 #include "lib/opt/drkey/agent.hh"
 #include "lib/wire/ip_options.hh"
+
+#include <set>
 
 namespace pathval::opt::drkey {
 namespace {
@@ -8,6 +10,9 @@ namespace {
 class Router : public Agent {
   public:
     bool load(const Setup& setup) {
+        for (const Path& path : setup.paths())
+            if (setup.serves(path))
+                _paths.insert(encode(path));
         return Agent::load(setup) && _sv.load(setup, "sv") &&
                (!extended() || _second_sv.load(setup, "svd"));
     }
@@ -26,8 +31,12 @@ class Router : public Agent {
         if (!read(packet, context.now, request) ||
             !packet.require(hop >= 1 && hop < request.path.hops() &&
                                 request.path.nodes[hop] == _self,
-                            Verdict::wrong_hop) ||
-            !authenticate(packet, request, context.now))
+                            Verdict::wrong_hop))
+            return;
+        // A certificate says who a node is. Only the authority's paths say what it may ask for.
+        if (!packet.require(_paths.count(encode(request.path)), Verdict::unknown_session))
+            return;
+        if (!authenticate(packet, request, context.now))
             return;
         const Run& run = request.run;
         Bytes records;
@@ -55,12 +64,14 @@ class Router : public Agent {
         if (fit)
             std::copy(records.begin(), records.end(), lengthen(packet, records.size()));
         else
-            send(Kind::records, run, {source_address(packet), final_destination(packet)}, records,
-                 accepted_output, context);
+            send(Kind::records, prefix_of(packet).version(), run,
+                 {source_address(packet), final_destination(packet)}, records, accepted_output,
+                 context);
         return true;
     }
 
     Secret _sv, _second_sv;
+    std::set<Bytes> _paths; // each PATH on which the key file makes this node a router
 };
 
 } // namespace

@@ -36,8 +36,10 @@ class Source : public Host {
     void keys_shared(Context& context) override {
         const std::lock_guard<std::mutex> guard(_mutex);
         find_sessions();
-        release_those(context,
-                      [&](Waiting& waiting) { return is_ready(*_sender.route(waiting.packet)); });
+        release_those(context, [&](Waiting& waiting) {
+            const Sender::Target* const target = _sender.route(waiting.packet);
+            return !target || is_ready(*target); // new keys may have brought other addresses
+        });
     }
     void remind(Context& context) override {
         const std::lock_guard<std::mutex> guard(_mutex);
@@ -173,7 +175,11 @@ class Source : public Host {
             attempts.push_back(initialize(link.peer, *link.setup, context));
         if (attempts.size() > attempts_kept)
             attempts.pop_front();
-        send(attempts.back().kind, attempts.back().run, *link.route, attempts.back().body,
+        send_attempt(attempts.back(), link, context);
+    }
+
+    void send_attempt(const Attempt& attempt, const Link& link, Context& context) const {
+        send(attempt.kind, version_of(attempt.run), attempt.run, *link.route, attempt.body,
              reply_output, context);
     }
 
@@ -252,7 +258,7 @@ class Source : public Host {
         attempt.kind = Kind::request, attempt.body = join(attempt.body, *answer.destination);
         attempt.second_session =
             session_id(answer.destination->key, link.peer.path, attempt.run.time);
-        send(attempt.kind, attempt.run, *link.route, attempt.body, reply_output, context);
+        send_attempt(attempt, link, context);
         return true;
     }
 

@@ -17,7 +17,7 @@ def payload_settings(scheme: str) -> tuple[str, ...]:
     """What a scheme's routers take for PAYLOAD, with the default first."""
     if scheme.startswith(("mask", "epic")):
         return ("never",)
-    return ("always",) if scheme == "icing" else ("always", "never")
+    return ("always",) if scheme in ("icing", "atomos", "swiftparade") else ("always", "never")
 
 
 def is_symmetric(scheme: str) -> bool:

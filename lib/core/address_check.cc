@@ -1,0 +1,52 @@
+#include "lib/core/address_check.hh"
+#include "lib/wire/ip_options.hh"
+
+namespace pathval {
+
+bool AddressCheck::load(const Setup& setup) {
+    const Topology& topology = setup.keys.topology;
+    _enabled = setup.tuning.checks_addresses;
+    Map<NodeId, bool> addressed;
+    for (const NodeAddress& address : topology.addresses())
+        if (!addressed.insert(address.node))
+            return false;
+
+    for (const Path& path : setup.paths()) {
+        Ends ends;
+        if (addressed.find(path.source()))
+            ends.source = path.source();
+        if (addressed.find(path.destination()))
+            ends.destination = path.destination();
+        if (!setup.serves(path) || (ends.source == nobody && ends.destination == nobody))
+            continue;
+        Ends* const stored = _ends.insert(path.session);
+        if (!stored)
+            return false;
+        *stored = ends;
+    }
+    return _addresses.add_all(topology);
+}
+
+bool AddressCheck::fits(const Datagram& packet, const Ends& ends) const {
+    if (ends.source != nobody && _addresses.owner(source_address(packet)) != ends.source)
+        return false;
+    if (ends.destination == nobody)
+        return true;
+    return _addresses.is_within(final_destination(packet), ends.destination);
+}
+
+bool AddressCheck::may_send(Datagram& packet, const Ends& ends) const {
+    if (!_enabled)
+        return true;
+    return packet.require(fits(packet, ends) && follows_its_route(packet), Verdict::wrong_address);
+}
+
+// While a route is unfinished, the proof does not cover the address that the packet would go to.
+bool AddressCheck::may_deliver(Datagram& packet, const SessionId& session) const {
+    if (!_enabled)
+        return true;
+    return packet.require(fits(packet, ends_of(session)) && !has_unfinished_route(packet),
+                          Verdict::wrong_address);
+}
+
+} // namespace pathval

@@ -1,0 +1,40 @@
+// The checks that routers and destinations make once a packet's proof has held.
+#pragma once
+#include "lib/core/address_check.hh"
+#include "lib/core/replay.hh"
+
+namespace pathval {
+
+/// A destination checks the addresses, and looks for a replay. A router only does the second, and
+/// only under REPLAY.
+class ExitGate {
+  public:
+    [[nodiscard]] bool load(const Setup& setup) {
+        const bool delivers = setup.duty == Duty::destination;
+        if (delivers && !_addresses.load(setup))
+            return false;
+        if (!delivers && !setup.options.replay)
+            return true;
+        _replays = ReplayTable::of(setup);
+        return _replays != nullptr;
+    }
+
+    /// Whether pass() can reject a packet at this node.
+    bool checks_anything() const { return _replays != nullptr; }
+
+    /// Whether the packet may leave; it is rejected if not. At a destination, `session` is the
+    /// SessionID that the packet's path has in the key file.
+    bool pass(Datagram& packet, const SessionId& session, u32 timestamp, u64 now) const {
+        if (!checks_anything())
+            return true;
+        if (!_addresses.may_deliver(packet, session))
+            return false;
+        return _replays->check(packet, session, timestamp, now);
+    }
+
+  private:
+    AddressCheck _addresses; // a router's is not loaded, and passes everything
+    ReplayTable* _replays = nullptr;
+};
+
+} // namespace pathval
