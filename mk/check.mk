@@ -9,12 +9,21 @@ $(B)/bin/benchmarks: $(call objects,$(call sources,bench))
 $(B)/bin/benchmarks: PROGRAM_LIBS = -Wl,--wrap=posix_memalign -lbenchmark -pthread \
     $(shell echo | $(CXX) $(CPPFLAGS) -include intel-ipsec-mb.h -E -x c++ - >/dev/null 2>&1 && echo -lIPSec_MB)
 
+$(B)/bin/attack: $(call objects,$(call sources,test/attack))
+
+# The long form of the attacker search: ATTACK_SECONDS for each scheme whose proof is meant to hold.
+ATTACK_SECONDS := 300
+attack: all $(B)/bin/attack
+	+@$(MAKE) --no-print-directory $$($(B)/bin/pathval-keygen --list-schemes | sed -e '/-paper$$/d' -e 's/^/attack-/')
+attack-%: $(B)/bin/attack
+	@cd $(srcdir) && $< $* --seconds $(ATTACK_SECONDS) $(ATTACK_FLAGS)
+
 check: check-unit check-freestanding check-click
 
 check-unit: $(B)/bin/unit-tests
 	$< --gtest_brief=1
 
-check-click: command
+check-click: command $(B)/bin/attack
 	@echo "engines: $$(cut -f1 $(B)/engines.tsv | xargs)"
 	$(IN_SOURCES) $(PYTHON) -m pytest -q -n auto $(PYTEST_FLAGS)
 
@@ -60,4 +69,4 @@ format: $(B)/venv/ready
 	$(IN_SOURCES) $(PYTHON) -m ruff format -q
 	$(IN_SOURCES) $(PYTHON) -m ruff check -q --fix
 
-.PHONY: check check-unit check-click check-freestanding check-slow distcheck demo bench bench-lab lint format
+.PHONY: attack check check-unit check-click check-freestanding check-slow distcheck demo bench bench-lab lint format

@@ -1,0 +1,159 @@
+// A seeded search for a delivery that breaks what docs/security.md promises.
+#include "test/attack/attacker.hh"
+
+#include <ctime>
+#include <getopt.h>
+#include <iostream>
+
+namespace attack {
+namespace {
+
+const char* const usage = R"(Usage: attack SCHEME [OPTION]...
+
+Run it from the top of the sources. It exits with 1 and the attacker's moves if a promise is broken.
+
+  --seed N               default 1; the same seed gives the same search
+  --packets N            stop after giving nodes this many packets
+  --seconds N            stop after this much processor time (default: 300)
+  --wire N               the wire version
+  --unchecked-addresses  as PathInfo(CHECK_ADDRESSES false)
+  --promise-of SCHEME    hold it to the promises of another scheme
+  --goal TEXT            look only for a breach whose description has this text
+)";
+
+struct Request {
+    Setting setting;
+    std::string promised, goal;
+    u64 seed = 1, packets = ~u64(0), seconds = 300;
+};
+
+Request parse_request(int argc, char** argv) {
+    const option options[] = {{"seed", 1, nullptr, 'e'},
+                              {"packets", 1, nullptr, 'p'},
+                              {"seconds", 1, nullptr, 's'},
+                              {"wire", 1, nullptr, 'w'},
+                              {"unchecked-addresses", 0, nullptr, 'u'},
+                              {"promise-of", 1, nullptr, 'o'},
+                              {"goal", 1, nullptr, 'g'},
+                              {}};
+    Request request;
+    for (;;) {
+        const int letter = getopt_long(argc, argv, "", options, nullptr);
+        if (letter == -1)
+            break;
+        if (letter == 'e')
+            request.seed = std::stoull(optarg);
+        else if (letter == 'p')
+            request.packets = std::stoull(optarg);
+        else if (letter == 's')
+            request.seconds = std::stoull(optarg);
+        else if (letter == 'w')
+            request.setting.wire = std::stoul(optarg);
+        else if (letter == 'u')
+            request.setting.checks_addresses = false;
+        else if (letter == 'o')
+            request.promised = optarg;
+        else if (letter == 'g')
+            request.goal = optarg;
+        else
+            throw std::invalid_argument(usage);
+    }
+    if (optind + 1 != argc)
+        throw std::invalid_argument(usage);
+    request.setting.scheme = argv[optind];
+    if (request.promised.empty())
+        request.promised = request.setting.scheme;
+    return request;
+}
+
+// Every other round, the attacker has the key file of one router or of the other host.
+void draw_round(Setting& setting, const Promise& promise, Random& random) {
+    const std::vector<Route> layouts[] = {
+        {{"s", "r1", "d"}, {"e", "r1", "d"}},
+        {{"s", "r1", "r2", "d"}, {"e", "r2", "d"}},
+        {{"s", "r1", "r2", "r3", "d"}, {"e", "r1", "r2", "r3", "d"}},
+        {{"s", "r1", "r2", "d"}, {"s", "r3", "r2", "d"}, {"e", "r3", "r2", "d"}},
+    };
+    setting.seed = random.next();
+    setting.routes = layouts[random.below(4)];
+    setting.hashes_payloads =
+        promise.without_hashing == Promise::Sight::refused || random.below(3) > 0;
+
+    const Route& route = setting.routes[0];
+    const u32 place = random.below(route.size() - 1);
+    const Name insider = place == 0 ? eve.name : route[place];
+    setting.insider = random.below(2) == 0 ? insider : "";
+}
+
+void report(const Breach& breach, const Setting& setting, const Attacker& attacker) {
+    std::cout << setting.scheme << " delivered a packet, though " << breach.what() << ".\n";
+    std::cout << "Routers had PAYLOAD " << (setting.hashes_payloads ? "unset" : "never")
+              << ". The attacker has "
+              << (setting.insider.empty() ? "no keys" : "the key file of " + setting.insider)
+              << ", and\n";
+    for (const std::string& move : attacker.moves())
+        std::cout << "  " << move << "\n";
+}
+
+class Search {
+  public:
+    explicit Search(const Request& request)
+        : _request(request), _promise(promise_of(request.promised)), _random(request.seed) {}
+
+    /// Whether the attacker won.
+    bool run() {
+        while (!is_over(0))
+            if (play_round())
+                return true;
+        std::cout << _request.setting.scheme << ": no breach in " << _attempts
+                  << " attempts; nodes were given " << _fed << " packets, and " << _delivered
+                  << " were delivered\n";
+        return false;
+    }
+
+  private:
+    bool is_over(u64 fed_in_this_round) const {
+        const u64 seconds = std::clock() / CLOCKS_PER_SEC;
+        return _fed + fed_in_this_round >= _request.packets || seconds >= _request.seconds;
+    }
+
+    bool play_round() {
+        constexpr u32 attempts_per_round = 100;
+        Setting setting = _request.setting;
+        draw_round(setting, _promise, _random);
+        World world(setting, _promise);
+        Attacker attacker(world, setting, _random);
+        for (u32 i = 0; i < attempts_per_round && !is_over(world.packets_fed); ++i) {
+            ++_attempts;
+            try {
+                attacker.attempt();
+            } catch (const Breach& breach) {
+                if (std::string(breach.what()).find(_request.goal) == std::string::npos)
+                    continue;
+                report(breach, setting, attacker);
+                return true;
+            }
+        }
+        _fed += world.packets_fed;
+        _delivered += world.packets_delivered;
+        return false;
+    }
+
+    const Request& _request;
+    const Promise _promise;
+    Random _random;
+    u64 _attempts = 0, _fed = 0, _delivered = 0;
+};
+
+} // namespace
+} // namespace attack
+
+int main(int argc, char** argv) {
+    try {
+        const attack::Request request = attack::parse_request(argc, argv);
+        return attack::Search(request).run() ? 1 : 0;
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << "\n";
+        return 2;
+    }
+}
