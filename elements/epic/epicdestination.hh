@@ -14,7 +14,8 @@ validates and removes the EPIC header
 =d
 
 A PathDestination that is fixed to EPIC level 3, with the same ports, keywords and handlers.
-It checks its own hop field, and a MAC over the payload and every router's new mark.
+It checks its own hop field, and a MAC over the payload and every router's new mark. If output 2 is
+connected, it confirms each packet to the source there.
 
 =a PathDestination, PathInfo, EPICSource, EPICVerify
 */

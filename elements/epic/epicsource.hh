@@ -15,7 +15,7 @@ initializes the EPIC header
 
 A PathSource that is fixed to EPIC level 3, with the same ports, keywords and handlers.
 It writes a 5-byte field for each later node, and a MAC for the destination: about 48 + 5n bytes
-on a path of n hops.
+on a path of n hops. Input 1 takes the destination's confirmations.
 
 =a PathSource, PathInfo, EPICVerify, EPICDestination
 */

@@ -14,8 +14,8 @@ reveals a router's OPT session keys to the session's hosts
 =d
 
 Stands behind NODE's OPTVerify. To each set-up request that is fresh, signed by a certified source and
-names NODE as its next hop, it adds NODE's key of that session, encrypted and signed. It remembers
-nothing. If the request would outgrow MTU, the key follows in a packet of its own.
+names NODE as its next hop on one of NODE's paths, it adds NODE's key of that session, encrypted and
+signed. It remembers no session. If the request would outgrow MTU, the key follows in a packet of its own.
 
 Requests that fail leave on output 1, or are freed. All other packets pass unchanged.
 
