@@ -76,7 +76,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
 }
 
 void PathInfo::warn_of_old_version(const pv::Keyring& keyring) const {
-    if (!_scheme->version_1_warning || keyring.wire_version() > 1)
+    if (!_scheme->is_forgeable_in_version_1() || keyring.wire_version() > 1)
         return;
     pv::Text text;
     text << _scheme->name << ": " << _scheme->version_1_warning << "; "
@@ -124,7 +124,7 @@ bool PathInfo::make_network(const String& scheme, const Network& network, pv::Te
     authority->bits() = _tuning.bits;
     authority->in_band() = network.in_band;
     authority->wire().newest = network.wire;
-    authority->wire().takes_version_1 = !_scheme->version_1_warning;
+    authority->wire().takes_version_1 = !_scheme->is_forgeable_in_version_1();
     pv::Topology& topology = authority->topology();
     for (const String& path : network.paths)
         if (!topology.add_path(chars_of(cp_unquote(path)), {}, true, why))

@@ -58,7 +58,7 @@ route that the packet has left or not finished. It is for replaying captures. De
 
 =item WIRE
 
-The wire version that sources send: 2 (the default) or 1. Version 1 is taken either way, except under
+The wire version that sources send: 2 (the default) or 1. With 2, version 1 is taken too, except under
 symphony-pr, where it can be forged. It goes with PATH; a key file states its own version.
 
 =item SEED

@@ -31,7 +31,7 @@ required if NODE has several predecessors.
 When to hash the payload again: C<always> (the default), C<never>, or C<adaptive>, which checks a
 share of each input's packets that falls to 1 in 64 while they are intact, and all after a bad one.
 A router that does not hash the payload vouches only for the header. Under atomos and swiftparade it
-always hashes.
+always hashes, unless its keys are of wire version 1.
 
 =item ENFORCE
 

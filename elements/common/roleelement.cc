@@ -126,11 +126,14 @@ void RoleElement::push_batch(int input, PacketBatch* batch) {
 // writes to `flush`, such as a DriverManager or a ControlSocket. Those have no ports
 // connected.
 bool RoleElement::get_spawning_threads(Bitvector& threads, bool, int) {
+    constexpr bool upstream_threads_pass_too = true;
+    if (_role && !_role->sends_later())
+        return upstream_threads_pass_too;
     threads[0] = true;
     for (Element* const element : router()->elements())
         if (element->ninputs() == 0 && element->noutputs() == 0)
             threads[pv::larger(router()->home_thread_id(element), 0)] = true;
-    return true; // the threads before this element reach them too
+    return upstream_threads_pass_too;
 }
 #endif
 

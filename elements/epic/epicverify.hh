@@ -15,7 +15,7 @@ validates and updates the EPIC header
 
 A PathRouter that is fixed to EPIC level 3, with the same ports, keywords and handlers.
 It derives its hop authenticator and the source's key, checks the 3-byte mark in its field, and
-replaces it. It cannot check the payload, so PAYLOAD can only be C<never>.
+replaces it. The mark covers only the payload's length, so PAYLOAD can only be C<never>.
 
 =a PathRouter, PathInfo, EPICSource, EPICDestination
 */

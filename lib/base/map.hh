@@ -39,6 +39,9 @@ class Map {
     }
     V* find(const K& key) { return const_cast<V*>(static_cast<const Map*>(this)->find(key)); }
 
+    /// The value at this place in the order of insertion.
+    const V& value_at(u32 index) const { return _entries[index].value; }
+
     /// The place in the order of insertion of a value that find() gave.
     u32 index_of(const V& value) const {
         return u32((bytes_of(value) - bytes_of(_entries[0].value)) / sizeof(Entry));

@@ -1,5 +1,6 @@
 // Control messages from a destination back to a source: docs/wire-format.md.
 #pragma once
+#include "lib/core/epoch_keys.hh"
 #include "lib/core/gate.hh"
 #include "lib/core/replay.hh"
 
@@ -14,6 +15,23 @@ struct ControlHeader {
 
 /// The key for a session's control messages and nothing else.
 Block control_key(const AesKey& shared, const SessionId& session);
+
+/// A session's control_key() in each epoch in force.
+class ControlKeys {
+  public:
+    void derive(u32 slot, const AesKey& shared, const SessionId& session) {
+        _keys[slot] = control_key(shared, session);
+    }
+    /// For all epochs, where the two ends share one key in each.
+    void derive(const EpochKeys& shared, const SessionId& session) {
+        for (u32 slot = 0; slot < Epochs::slots; ++slot)
+            derive(slot, shared.in(slot)[0], session);
+    }
+    const Block& in(u32 slot) const { return _keys[slot]; }
+
+  private:
+    Block _keys[Epochs::slots];
+};
 
 /// Sends `body` on the reply output, to where `about` came from and under its epoch and version.
 void send_control(const Datagram& about, const SessionId& session, u32 sequence, u32 timestamp,

@@ -14,7 +14,7 @@ bool Gate::load(const Setup& setup) {
     for (u32 slot = 0; slot < Epochs::slots; ++slot)
         for (u32 version = oldest_wire_version; version <= newest_wire_version; ++version)
             if (_epochs.takes(slot, version))
-                _formats |= 1U << (version * epoch_tags + _epochs.at(slot) % epoch_tags);
+                _formats |= format_bit(version, _epochs.at(slot) % epoch_tags);
     return _from.append(setup.options.from.span());
 }
 

@@ -59,19 +59,21 @@ class Gate {
     }
 
   private:
-    static constexpr u32 formats_per_scheme = 4 * epoch_tags; // a version has two bits
+    /// Each pair of a version and an epoch tag has a bit in _formats.
+    static u32 format_bit(u32 version, u32 tag) { return 1U << (version * epoch_tags + tag); }
 
     /// Whether the prefix has our scheme, an epoch in force, and a version that goes with it.
     bool takes(const Prefix& prefix) const {
-        const u32 format = prefix.format() - _code * formats_per_scheme;
-        return format < formats_per_scheme && (_formats >> format & 1);
+        if (prefix.scheme() != _code)
+            return false;
+        return _formats & format_bit(prefix.version(), prefix.epoch_tag());
     }
     bool admit_any(Datagram& packet, u32 least_size) const;
     bool turn_away(Datagram& packet) const;
     bool reject_unreadable(Datagram& packet) const;
 
     u32 _code = 0;
-    u32 _formats = 0; // a bit for each version and epoch tag that we take
+    u32 _formats = 0; // that we take
     Epochs _epochs;
     Freshness _freshness;
     Array<NodeId> _from;

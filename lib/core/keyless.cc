@@ -8,7 +8,7 @@ class Keyless final : public Role {
   public:
     Keyless(const Role& model, Duty duty)
         : _duty(duty), _reports(model.reports()), _commands(model.commands()),
-          _upkeep_ms(model.upkeep_ms()) {}
+          _upkeep_ms(model.upkeep_ms()), _sends_later(model.sends_later()) {}
 
     void process(Burst burst, Context&) override {
         for (Datagram& packet : burst) {
@@ -19,6 +19,7 @@ class Keyless final : public Role {
 
     Chars reports() const override { return _reports; }
     Chars commands() const override { return _commands; }
+    bool sends_later() const override { return _sends_later; }
     u32 upkeep_ms() const override { return _upkeep_ms; }
 
   private:
@@ -31,6 +32,7 @@ class Keyless final : public Role {
     Duty _duty;
     Chars _reports, _commands;
     u32 _upkeep_ms;
+    bool _sends_later;
 };
 
 // The keys of a node with this duty, in a throw-away network of one path.

@@ -6,6 +6,15 @@ namespace pathval {
 // Both sequence numbers and timestamps repeat after this many.
 constexpr i64 wrap = i64(1) << 32;
 
+/// How far `to` lies ahead of `from`, round the wrap if need be.
+static u32 distance(u32 from, u32 to) {
+    return to - from;
+}
+
+static bool is_ahead(u32 sequence, u32 other) {
+    return i32(distance(other, sequence)) > 0;
+}
+
 bool ReplayWindow::allocate(u32 size) {
     u32 words = 2; // one more than the window needs, and a power of two so that 2^32 wraps cleanly
     while (64 * (words - 1) < size)
@@ -21,14 +30,14 @@ void ReplayWindow::restart(u32 sequence) {
 }
 
 Verdict ReplayWindow::recall(u32 sequence) const {
-    if (_top - sequence >= _size)
+    if (distance(sequence, _top) >= _size)
         return Verdict::too_late;
     const bool seen = _words[index_of(sequence)] >> sequence % 64 & 1;
     return seen ? Verdict::replay : Verdict::accepted;
 }
 
 Verdict ReplayWindow::accept(u32 sequence) {
-    if (i32(sequence - _top) > 0) {
+    if (is_ahead(sequence, _top)) {
         const u32 new_words = smaller((sequence - (_top & ~63U)) / 64, _words.size());
         for (u32 i = 1; i <= new_words; ++i)
             word(_top + 64 * i) = 0;
@@ -40,14 +49,18 @@ Verdict ReplayWindow::accept(u32 sequence) {
     return verdict;
 }
 
+bool ReplayHistory::Extent::contains(u32 sequence, i64 time) const {
+    return distance(first, sequence) < count && time >= earliest && time <= latest;
+}
+
 void ReplayHistory::Extent::include(u32 sequence, i64 time) {
     earliest = smaller(earliest, time);
     latest = larger(latest, time);
     const u32 last = first + u32(count - 1);
-    if (i32(sequence - last) > 0) {
-        count += sequence - last;
-    } else if (last - sequence >= count) {
-        count += first - sequence;
+    if (is_ahead(sequence, last)) {
+        count += distance(last, sequence);
+    } else if (distance(sequence, last) >= count) {
+        count += distance(sequence, first);
         first = sequence;
     }
 }
@@ -58,8 +71,7 @@ void ReplayHistory::Extent::merge(const Extent& older) {
         return;
     earliest = smaller(earliest, older.earliest);
     latest = larger(latest, older.latest);
-    const u32 distance = first - older.first;
-    count = larger(older.count, distance + count);
+    count = larger(older.count, distance(older.first, first) + count);
     first = older.first;
 }
 
@@ -122,19 +134,25 @@ Verdict ReplayHistory::accept_newest(u32 sequence, i64 time) {
     return Verdict::accepted;
 }
 
+// A timestamp is 49 days round. No SKEW is over a day, so one that seems further ahead than that
+// comes only under MAX_AGE off, and is taken for one from the last time round. As our clock moves,
+// a packet may be read first one way and then the other, so it is looked for under both times.
 Verdict ReplayHistory::accept(u32 sequence, u32 timestamp, u64 now) {
     const i64 age = Freshness::age(timestamp, now);
-    const i64 time = i64(now) - age;
-
-    // Only under MAX_AGE off: a timestamp that is over 24 days old reads as one in the future,
-    // and the other way round if our clock was set back as far.
-    const bool is_ambiguous = age < -i64(Freshness::longest) || age > i64(Freshness::longest);
-    if (is_ambiguous) {
-        const Verdict verdict = recall(sequence, age < 0 ? time - wrap : time + wrap);
+    const i64 nearest = i64(now) - age;
+    const i64 last_round = nearest - wrap;
+    const bool is_from_last_round = -age > i64(Freshness::longest);
+    if (is_from_last_round)
+        _latest_from_last_round = larger(_latest_from_last_round, last_round);
+    if (last_round <= _latest_from_last_round) {
+        const Verdict verdict = recall(sequence, is_from_last_round ? nearest : last_round);
         if (verdict != Verdict::accepted)
             return verdict;
     }
+    return accept_at(sequence, is_from_last_round ? last_round : nearest);
+}
 
+Verdict ReplayHistory::accept_at(u32 sequence, i64 time) {
     if (time > _newest)
         return accept_newest(sequence, time);
     const Verdict verdict = recall(sequence, time);

@@ -47,9 +47,7 @@ class ReplayHistory {
         u32 first = 0;
         u64 count = 0; // of the numbers from `first` on; 0 while it is empty
 
-        bool contains(u32 sequence, i64 time) const {
-            return u32(sequence - first) < count && time >= earliest && time <= latest;
-        }
+        bool contains(u32 sequence, i64 time) const;
         void include(u32 sequence, i64 time);
         void merge(const Extent& older);
     };
@@ -63,6 +61,7 @@ class ReplayHistory {
         Verdict accept(u32 sequence, i64 time);
     };
 
+    Verdict accept_at(u32 sequence, i64 time);
     Verdict accept_newest(u32 sequence, i64 time);
     Verdict recall(u32 sequence, i64 time) const;
     void start_run(u32 sequence, i64 time);
@@ -75,6 +74,7 @@ class ReplayHistory {
     i64 _current_start = never;
     Extent _ended[4]; // the runs before those two, newest first; the last holds all the oldest
     i64 _newest = never;
+    i64 _latest_from_last_round = never; // of the timestamps that were read as 25 to 49 days old
 };
 
 } // namespace pathval

@@ -68,6 +68,8 @@ class Role : public Allocated {
     /// Writes a warning about its settings, if they deserve one.
     virtual void advise(Text&) const {}
 
+    /// Whether packets may leave it in any call but process(). FastClick must know that at start-up.
+    virtual bool sends_later() const { return false; }
     /// Releases what has been held for too long.
     virtual void tick(Context&) {}
     /// Releases all that is held.

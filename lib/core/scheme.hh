@@ -50,6 +50,8 @@ struct Scheme {
     /// Set if wire version 1 of this scheme can be forged. A node then takes that version only if
     /// its keys ask for it, and gives this warning.
     const char* version_1_warning = nullptr;
+
+    bool is_forgeable_in_version_1() const { return version_1_warning != nullptr; }
 };
 
 /// Makes a role of type R, which has `bool load(const Setup&)`.

@@ -17,6 +17,7 @@ class Tamperer : public Role {
     [[nodiscard]] bool load(u64 seed, u32 capacity);
 
     void process(Burst burst, Context& context) override;
+    bool sends_later() const override { return true; }
     void tick(Context& context) override;
     void flush(Context& context) override;
 

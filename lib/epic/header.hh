@@ -1,7 +1,5 @@
 // EPIC's header and MAC inputs: docs/wire-format.md.
 #pragma once
-#include "lib/core/control.hh"
-#include "lib/core/epoch_keys.hh"
 #include "lib/epic/epic.hh"
 #include "lib/wire/digest.hh"
 
@@ -81,13 +79,14 @@ struct MarkInput {
     Block sigma;
     Prefix prefix; // with hop i
     Be32 timestamp;
-    Be32 length; // of the payload; version 1 has the source's id here
+    Be32 length_or_source; // the payload's length; in version 1, the source's id
 
     void set(const Datagram& packet) {
         const Header& header = header_of(packet);
         prefix = header.prefix;
         timestamp = header.origin.timestamp;
-        length = prefix.version() == 1 ? u32(header.origin.source) : payload_of(packet).size();
+        length_or_source =
+            prefix.version() == 1 ? u32(header.origin.source) : payload_of(packet).size();
     }
 };
 
@@ -99,19 +98,6 @@ struct Confirmation {
     HopField fields[max_hops]; // as they arrived; only the path's are sent
 
     static constexpr u32 size_for(u32 hops) { return sizeof(Be32) + 1 + hops * sizeof(HopField); }
-};
-
-/// The keys of a session's confirmations, in each epoch in force.
-class ControlKeys {
-  public:
-    void derive(const EpochKeys& host_key, const SessionId& session) {
-        for (u32 slot = 0; slot < Epochs::slots; ++slot)
-            _keys[slot] = control_key(host_key.in(slot)[0], session);
-    }
-    const Block& in(u32 slot) const { return _keys[slot]; }
-
-  private:
-    Block _keys[Epochs::slots];
 };
 
 /// V_SD for a burst. It belongs in scratch space.

@@ -1,6 +1,5 @@
 // EPIC's router and destination. Both check their own hop field, from two secrets, the packet and its links.
 #include "lib/core/control.hh"
-#include "lib/core/epoch_keys.hh"
 #include "lib/core/exit_gate.hh"
 #include "lib/epic/header.hh"
 

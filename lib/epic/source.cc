@@ -1,5 +1,5 @@
 // EPIC's source.
-#include "lib/core/epoch_keys.hh"
+#include "lib/core/control.hh"
 #include "lib/core/mac_chain.hh"
 #include "lib/core/sender.hh"
 #include "lib/epic/header.hh"
@@ -81,7 +81,7 @@ class Source : public Role {
         if (!target)
             return;
         const u32 number = target->next_session();
-        const Session& session = _sessions.begin()[number].value;
+        const Session& session = _sessions.value_at(number);
         Be32 timestamp;
         if (!_sender.start(packet, number, Header::size_for(session.hops), context, timestamp))
             return;

@@ -52,7 +52,7 @@ class Sessions {
 
     /// Numbers are Sender's.
     u32 size() const { return _sessions.size(); }
-    const Session& operator[](u32 number) const { return _sessions.begin()[number].value; }
+    const Session& operator[](u32 number) const { return _sessions.value_at(number); }
     const Session* find(const SessionId& id) const { return _sessions.find(id); }
     const RouteIndex& routes() const { return _routes; }
 

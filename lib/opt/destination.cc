@@ -109,7 +109,7 @@ class Destination : public Role {
         if (_confirms) { // Equation 4
             const Confirmation body{header_of(packet).pvf, header.data_hash};
             send_control(packet, session.id, header.prefix.sequence, header.timestamp,
-                         session.control_keys[_gate.slot(packet)], {bytes_of(body), sizeof body},
+                         session.control_keys.in(_gate.slot(packet)), {bytes_of(body), sizeof body},
                          context);
         }
         remove_header(packet);

@@ -40,7 +40,7 @@ class Router : public Role {
         if (!_sampler.never())
             check_payloads(work, lanes, context);
         for (u32 lane = 0; lane < lanes; ++lane)
-            if (verify(work, lane) && is_new(work, lane, now))
+            if (verify(work, lane) && may_leave(work, lane, now))
                 update(*work.headers[lane], work, lane);
     }
 
@@ -131,7 +131,7 @@ class Router : public Role {
         }
     }
 
-    bool is_new(Work& work, u32 lane, u64 now) const {
+    bool may_leave(Work& work, u32 lane, u64 now) const {
         const Common& header = *work.headers[lane];
         return _exit.pass(*work.packets[lane], header.session, header.timestamp, now);
     }

@@ -1,12 +1,11 @@
 #include "lib/opt/sessions.hh"
-#include "lib/core/control.hh"
 #include "lib/opt/keys.hh"
 
 namespace pathval::opt {
 
 static void bring_into_force(Session& session, u32 slot) {
     session.in_force[slot] = true;
-    session.control_keys[slot] = control_key(*(session.keys.in(slot).end() - 1), session.id);
+    session.control_keys.derive(slot, *(session.keys.in(slot).end() - 1), session.id);
 }
 
 bool Sessions::load(const Setup& setup) {

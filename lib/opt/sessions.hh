@@ -1,7 +1,6 @@
 // A host's sessions: one for each of its paths, or those that DRKey has set up on them.
 #pragma once
-#include "lib/core/epoch_keys.hh"
-#include "lib/core/gate.hh"
+#include "lib/core/control.hh"
 #include "lib/opt/header.hh"
 #include "lib/opt/negotiated.hh"
 
@@ -18,7 +17,7 @@ struct Session {
     /// K_1 to K_n. Under opt-retroactive there is one: K_n at the source, and the key that wraps it
     /// at the destination.
     EpochKeys keys;
-    Block control_keys[Epochs::slots];
+    ControlKeys control_keys;
     Block wrapped_key; // K_n in the sending slot
 
     Negotiated* negotiated; // null unless DRKey made it
@@ -40,7 +39,7 @@ class Sessions {
     /// The session that a source uses on a path, or null after rejecting the packet.
     const Session* newest(Datagram& packet, u32 number) const {
         return packet.require(_newest[number] != none, Verdict::no_keys)
-                   ? &_sessions.begin()[_newest[number]].value
+                   ? &_sessions.value_at(_newest[number])
                    : nullptr;
     }
 

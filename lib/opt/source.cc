@@ -141,7 +141,7 @@ class Source : public Role {
             header ? _sessions.find(packet, header->session, slot) : nullptr;
         u8 body[sizeof(Confirmation)];
         if (!session ||
-            !_control.open(packet, session->path_id, session->control_keys[slot], body, now))
+            !_control.open(packet, session->path_id, session->control_keys.in(slot), body, now))
             return;
         const Confirmation& confirmation = overlay<Confirmation>(body);
         const auto holds = [&](auto& chain) {

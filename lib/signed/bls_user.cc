@@ -286,10 +286,10 @@ class BlsProof : public Proof {
 const ProofSystem bls = {[](u32, Text&) { return signature_size; },
                          issue_keys,
                          load_proof<BlsProof>,
-                         false,
-                         false,
-                         300,
-                         true};
+                         /*originates_in_groups*/ false,
+                         /*precomputes*/ false,
+                         /*microseconds*/ 300,
+                         /*distrusts_source*/ true};
 
 } // namespace pathval::signed_route
 #else

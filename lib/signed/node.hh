@@ -19,6 +19,7 @@ class Node : public Role {
   public:
     explicit Node(const Design& design) : _design(design) {}
 
+    bool sends_later() const final { return _group > 0; }
     void tick(Context& context) final;
     void flush(Context& context) final;
     void inherit(Role& old) final;

@@ -67,17 +67,20 @@ class Verifier : public Node {
     bool load(const Setup& setup) {
         _delivers = setup.duty == Duty::destination;
         _max_age = setup.options.freshness.max_age;
-        _ignores_payload_policy = setup.options.payload > PayloadPolicy::always &&
-                                  _design.proof.distrusts_source &&
-                                  setup.keys.epochs.wire.newest > 1;
+        _always_hashes = _design.proof.distrusts_source && setup.keys.epochs.wire.newest > 1;
+        _payload_policy = setup.options.payload;
         return _gate.load(setup) && _sampler.load(setup) && load_node(setup, _design.multipath) &&
                _exit.load(setup);
     }
 
     void advise(Text& out) const override {
-        if (_ignores_payload_policy)
+        const bool asked_to_skip =
+            _payload_policy == PayloadPolicy::never || _payload_policy == PayloadPolicy::adaptive;
+        if (_always_hashes && asked_to_skip) { // a destination refuses those settings
             out << "this proof signs a packet's whole digest, so routers hash every payload, "
                    "whatever PAYLOAD says";
+            return;
+        }
         u32 hops = 0;
         for (const Session& session : _sessions)
             hops = larger(hops, session.graph[_self].depth);
@@ -100,8 +103,7 @@ class Verifier : public Node {
                 continue;
             const u32 place = admitted.add(packet);
             packets.push_back(entry);
-            if (_design.proof.signs_whole_digest(prefix_of(packet)) ||
-                _sampler.wants(packet, context)) {
+            if (hashes(packet, context)) {
                 hashed_places[hashed.add(packet)] = place;
                 digests.add(packet, HashedFields{_sessions[entry.session].graph.session,
                                                  timestamp_of(packet)});
@@ -127,6 +129,12 @@ class Verifier : public Node {
     }
 
   private:
+    bool hashes(const Datagram& packet, Context& context) const {
+        if (_always_hashes || _design.proof.signs_whole_digest(prefix_of(packet)))
+            return true;
+        return _sampler.wants(packet, context);
+    }
+
     bool admit(Datagram& packet, u64 now, Admitted& entry) const {
         if (!_gate.admit(packet, _header_size))
             return false;
@@ -170,7 +178,8 @@ class Verifier : public Node {
         }
     }
 
-    bool _delivers = false, _ignores_payload_policy = false;
+    bool _delivers = false, _always_hashes = false;
+    PayloadPolicy _payload_policy = PayloadPolicy::unset;
     u32 _max_age = 0;
     Gate _gate;
     PayloadSampler _sampler;

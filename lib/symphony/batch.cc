@@ -41,7 +41,8 @@ bool Batch::check_data_hash(u32 lane) const {
     if (same_secret(&data_hash(lane), &chain.inputs[lane].data_hash, sizeof(Digest)))
         return true;
     for (Datagram& member : _group[lane].members)
-        member.require(false, wrong_digest(member));
+        if (member.ok())
+            member.reject(wrong_digest(member));
     return false;
 }
 

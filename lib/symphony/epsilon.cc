@@ -11,7 +11,7 @@ static void derive_layer_keys(const Block& shared, LayerKeys& keys) {
     Digest derived = sha256(&input, sizeof input);
     crypto().expand(shared, keys.unbound);
     crypto().expand(derived.head, keys.cipher);
-    crypto().expand(derived.tail, keys.binding);
+    crypto().expand(derived.tail, keys.tweak);
     wipe(&input, sizeof input);
     wipe(&derived, sizeof derived);
 }
@@ -38,15 +38,20 @@ void Epsilons::add(const WholeHeader& header, const Block& epsilon, const LayerK
     const u32 lane = _size++;
     const Tags& tags = header.tags;
     _is_bound[lane] = header.is_bound();
-    _inputs[lane] = {
-        header.binding, header.prefix.at_hop(0), header.time, tags.group, tags.order, tags.size, 0};
+    _inputs[lane] = {header.own_digest,
+                     header.prefix.at_hop(0),
+                     header.time,
+                     tags.group,
+                     tags.order,
+                     tags.size,
+                     0};
     _epsilons[lane] = epsilon;
     choose_keys(lane, keys);
 }
 
 void Epsilons::choose_keys(u32 lane, const LayerKeys& keys) {
     _cipher_keys[lane] = _is_bound[lane] ? &keys.cipher : &keys.unbound;
-    _binding_keys[lane] = &keys.binding;
+    _tweak_keys[lane] = &keys.tweak;
 }
 
 void Epsilons::use(const LayerKeys& keys) {
@@ -54,23 +59,23 @@ void Epsilons::use(const LayerKeys& keys) {
         choose_keys(lane, keys);
 }
 
-void Epsilons::xor_bindings() {
-    crypto().cmac(_binding_keys, Messages::of(_inputs), _bindings, _size);
+void Epsilons::xor_tweaks() {
+    crypto().cmac(_tweak_keys, Messages::of(_inputs), _tweaks, _size);
     for (u32 lane = 0; lane < _size; ++lane) {
         if (!_is_bound[lane])
             continue;
         for (u32 i = 0; i < sizeof(Block); ++i)
-            _epsilons[lane].bytes[i] ^= _bindings[lane].bytes[i];
+            _epsilons[lane].bytes[i] ^= _tweaks[lane].bytes[i];
     }
 }
 
 void Epsilons::put_layer_on() {
     crypto().encrypt(_cipher_keys, _epsilons, _size);
-    xor_bindings();
+    xor_tweaks();
 }
 
 void Epsilons::take_layer_off() {
-    xor_bindings();
+    xor_tweaks();
     crypto().decrypt(_cipher_keys, _epsilons, _size);
 }
 

@@ -3,7 +3,7 @@
 // The paper's layer is plain encryption, so a router takes it off any epsilon that it is shown, in
 // any packet. Ours also depends on the packet, as in Equation 2 of the OPT paper:
 //
-//     epsilon_(i-1) = AES(L(i), epsilon_i) XOR T_i,   where T_i = MAC(B(i), the packet's digest)
+//     epsilon_(i-1) = AES(L(i), epsilon_i) XOR T_i,   with the tweak T_i = MAC(B(i), the packet's digest)
 #pragma once
 #include "lib/core/scheme.hh"
 #include "lib/symphony/header.hh"
@@ -14,7 +14,7 @@ namespace pathval::symphony {
 struct LayerKeys {
     AesKey unbound; // E(i), which only version 1 uses as it is
     AesKey cipher;  // L(i)
-    AesKey binding; // B(i)
+    AesKey tweak;   // B(i)
 };
 
 /// The layers that a node knows in a session: all at the source, and its own at a receiver.
@@ -45,7 +45,7 @@ class Epsilons {
 
   private:
     /// T_i = MAC(B(i), this)
-    struct BindingInput {
+    struct TweakInput {
         Block digest;
         Prefix prefix; // with hop 0
         Be32 timestamp;
@@ -53,13 +53,13 @@ class Epsilons {
     };
 
     void choose_keys(u32 lane, const LayerKeys& keys);
-    void xor_bindings();
+    void xor_tweaks();
 
     u32 _size;
     bool _is_bound[max_burst];
-    const AesKey *_cipher_keys[max_burst], *_binding_keys[max_burst];
-    BindingInput _inputs[max_burst];
-    Block _bindings[max_burst], _epsilons[max_burst];
+    const AesKey *_cipher_keys[max_burst], *_tweak_keys[max_burst];
+    TweakInput _inputs[max_burst];
+    Block _tweaks[max_burst], _epsilons[max_burst];
 };
 
 } // namespace pathval::symphony

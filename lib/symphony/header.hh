@@ -31,7 +31,7 @@ struct WholeHeader : Header {
     Be32 time;
     Digest data_hash;
     Block sigma;
-    Block binding; // D_j, the start of the packet's own digest; in version 1, delta
+    Block own_digest; // D_j; version 1 has delta in its place
     Block epsilon;
     Be16 members; // bit j is set while the packet with OrderTag j belongs to the group
 

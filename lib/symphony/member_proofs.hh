@@ -12,7 +12,7 @@ class MemberProofs {
     void add(const WholeHeader& header, const Block& v) {
         _is_bound[_size] = header.is_bound();
         _vs[_size] = v;
-        _proofs[_size] = header.binding;
+        _proofs[_size] = header.own_digest;
         ++_size;
     }
     void compute() { crypto().encrypt_fresh(_vs, _proofs, _size); }

@@ -71,8 +71,8 @@ class Destination : public Receiver {
         const Layout layout = _sessions.layout(header.tags.size);
         if (!layout.carries_v(packet, header.prefix.hop(), work.proofs[lane]))
             return packet.reject(Verdict::bad_proof);
-        const Block& binding = header.is_bound() ? work.digests[lane].head : work.deltas[lane];
-        if (header.binding != binding)
+        const Block& expected = header.is_bound() ? work.digests[lane].head : work.deltas[lane];
+        if (header.own_digest != expected)
             return packet.reject(wrong_digest(packet));
         return packet.require(work.epsilons[lane] == work.deltas[lane], Verdict::bad_proof);
     }

@@ -95,17 +95,27 @@ class Router : public Aggregator {
             const Group& group = batch[lane];
             if (!group.hashed)
                 continue;
-            bool intact = true;
-            for (Datagram& member : group.members) {
-                const WholeHeader& header = whole_header_of(member);
-                if (member.ok() && header.is_bound())
-                    intact &= member.require(header.binding == batch.digest(member).head,
-                                             wrong_digest(member));
-            }
-            if (standing(group) == batch.chain.inputs[lane].members)
+            bool intact = check_own_digests(group, batch);
+            const bool is_whole = standing(group) == batch.chain.inputs[lane].members;
+            if (is_whole)
                 intact = batch.check_data_hash(lane);
             _sampler.record(group.members[0], intact);
         }
+    }
+
+    /// False if it rejects any packet.
+    static bool check_own_digests(const Group& group, const Batch& batch) {
+        bool intact = true;
+        for (Datagram& member : group.members) {
+            const WholeHeader& header = whole_header_of(member);
+            if (!member.ok() || !header.is_bound())
+                continue;
+            if (header.own_digest == batch.digest(member).head)
+                continue;
+            member.reject(wrong_digest(member));
+            intact = false;
+        }
+        return intact;
     }
 
     // Algorithm 1's Update, and one layer off epsilon.

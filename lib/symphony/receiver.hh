@@ -56,6 +56,7 @@ class Aggregator : public Receiver {
     [[nodiscard]] bool load(const Setup& setup);
 
     void process(Burst burst, Context& context) final;
+    bool sends_later() const final { return true; }
     void tick(Context& context) final;
     void flush(Context& context) final;
     bool flush_is_lossy() const final { return true; }

@@ -28,7 +28,7 @@ class Sessions {
     Layout layout(u32 size) const { return {_reaggregating, size}; }
 
     u32 size() const { return _sessions.size(); }
-    const Session& operator[](u32 number) const { return _sessions.begin()[number].value; }
+    const Session& operator[](u32 number) const { return _sessions.value_at(number); }
     const Session* find(const SessionId& id) const { return _sessions.find(id); }
 
   private:

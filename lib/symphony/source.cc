@@ -39,6 +39,7 @@ class Source : public Role {
         construct(work, context);
     }
 
+    bool sends_later() const override { return true; }
     void tick(Context& context) override {
         const u32 now = _ticks.fetch_add(1) + 1;
         close_those(context,
@@ -176,7 +177,8 @@ class Source : public Role {
             header.members = input.members;
             header.time = input.timestamp;
             header.data_hash = input.data_hash;
-            header.binding = header.is_bound() ? work.delta_inputs[i].digest.head : work.deltas[i];
+            header.own_digest =
+                header.is_bound() ? work.delta_inputs[i].digest.head : work.deltas[i];
         }
         write_epsilons(group, work);
     }

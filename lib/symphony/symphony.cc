@@ -40,8 +40,14 @@ constexpr const char* forgeable_in_version_1 =
     "in wire version 1, someone with no keys can take packets round a router";
 
 const Scheme scheme = {"symphony", "symphony", 2, {issue_keys<false>}, make<false>, slice_of_sigma};
-const Scheme reaggregating_scheme = {
-    "symphony-pr", "symphony", 3,       {issue_keys<true>},    make<true>,
-    whole_sigma,   nullptr,    nullptr, forgeable_in_version_1};
+const Scheme reaggregating_scheme = {"symphony-pr",
+                                     "symphony",
+                                     3,
+                                     {issue_keys<true>},
+                                     make<true>,
+                                     whole_sigma,
+                                     /*warning*/ nullptr,
+                                     /*unavailable*/ nullptr,
+                                     forgeable_in_version_1};
 
 } // namespace pathval::symphony

@@ -53,7 +53,7 @@ class Verifier : public Aggregator {
             if (!batch[lane].ok())
                 continue;
             if (_exit.checks_anything())
-                accept_new(batch[lane], inputs[lane].timestamp, work.sigmas[lane], context.now);
+                pass_members(batch[lane], inputs[lane].timestamp, work.sigmas[lane], context.now);
             else
                 update(batch[lane], work.sigmas[lane]);
         }
@@ -115,7 +115,7 @@ class Verifier : public Aggregator {
     }
 
     // The same, or delivery, for each member that passes the last checks.
-    void accept_new(const Group& group, u32 timestamp, const Block& sigma, u64 now) const {
+    void pass_members(const Group& group, u32 timestamp, const Block& sigma, u64 now) const {
         const Layout layout = _sessions.layout(group.members.size());
         for (Datagram& member : group.members) {
             if (!_exit.pass(member, group.session->id, timestamp, now))

@@ -22,7 +22,7 @@ u8* Digests::start_trailer(const Datagram& packet) {
         at += sizeof ip;
     }
     if (has_options(packet)) {
-        const Address destination = final_destination(packet); // last in either fixed header
+        const Address destination = destination_to_digest(packet); // last in either fixed header
         copy_bytes(at - destination.size, destination.bytes, destination.size);
         overlay<Digest>(at) = sha256(_options, copy_immutable_options(packet, _options));
         at += sizeof(Digest);

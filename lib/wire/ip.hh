@@ -25,8 +25,8 @@ struct Ipv4 {
 struct Ipv6 {
     static constexpr u32 longest = 40 + 65535;
     static constexpr u32 class_mask = 0x0ff00000, flow_mask = 0x000fffff;
-    static constexpr u8 hop_by_hop = 0, routing = 43, fragment = 44, no_next_header = 59,
-                        destination_options = 60;
+    static constexpr u8 hop_by_hop = 0, routing = 43, fragment = 44, authentication = 51,
+                        no_next_header = 59, destination_options = 60;
 
     Be32 version_class_flow;
     Be16 payload_length;

@@ -3,6 +3,8 @@
 namespace pathval {
 namespace {
 
+constexpr u8 loose_source_route = 131, strict_source_route = 137;
+
 /// One pass over a packet's options.
 class Walk {
   public:
@@ -17,11 +19,23 @@ class Walk {
     const SegmentRouting* segments = nullptr;
     const SegmentRouting* active_segments = nullptr; // the first header that has segments left
     bool unfinished = false;                         // whether any route has somewhere left to go
+    bool blank = false; // whether route_end is that of an IPv4 route with only 0.0.0.0 left
 
   private:
     void mutable_bytes(u32 at, u32 count) {
         if (_copy)
             zero_bytes(_copy + at - _start, count);
+    }
+
+    // The option's pointer counts from 1, and its addresses start at 4.
+    static bool has_only_zeros_left(const u8* option) {
+        const u32 size = option[1], pointer = option[2];
+        if (pointer < 4)
+            return false;
+        for (u32 i = pointer - 1; i < size; ++i)
+            if (option[i] != 0)
+                return false;
+        return true;
     }
 
     // RFC 791, and RFC 4302 appendix A1.
@@ -37,12 +51,15 @@ class Walk {
             size = _data[at + 1];
             if (type != 130 && type != 133 && type != 134 && type != 148 && type != 149)
                 mutable_bytes(at + 2, size - 2);
-            if (type != 131 && type != 137)
+            if (type != loose_source_route && type != strict_source_route)
                 continue;
             const bool has_address_left = size >= 7 && _data[at + 2] <= size;
-            if (has_address_left && !routed)
+            const bool is_blank = has_address_left && has_only_zeros_left(_data + at);
+            if (has_address_left && !routed) {
                 route_end = _data + at + size - 4;
-            unfinished |= has_address_left;
+                blank = is_blank;
+            }
+            unfinished |= has_address_left && !is_blank;
             routed = true;
         }
         return true;
@@ -111,7 +128,56 @@ const SegmentRouting* segment_routing(const Datagram& packet) {
 }
 
 bool has_unfinished_route(const Datagram& packet) {
-    return has_options(packet) && Walk(packet, nullptr).unfinished;
+    if (!has_options(packet))
+        return false;
+    const Walk walk(packet, nullptr);
+    if (walk.blank &&
+        prefix_of(packet).version() == 1) // its digest has 0.0.0.0 for the destination
+        return true;
+    return walk.unfinished;
+}
+
+Address destination_to_digest(const Datagram& packet) {
+    if (prefix_of(packet).version() > 1 && Walk(packet, nullptr).blank)
+        return Address::of(overlay<Ipv4>(packet.data).destination, 4);
+    return final_destination(packet);
+}
+
+// The size of an IPv6 extension header that has at least 8 bytes.
+static u32 size_in_chain(u8 kind, const u8* header) {
+    if (kind == Ipv6::fragment)
+        return 8;
+    return kind == Ipv6::authentication ? 4 * (header[1] + 2U) : extension_size(header);
+}
+
+static bool is_extension(u8 kind) {
+    return kind == Ipv6::hop_by_hop || kind == Ipv6::destination_options || kind == Ipv6::routing ||
+           kind == Ipv6::fragment || kind == Ipv6::authentication;
+}
+
+bool may_hide_a_route(const Datagram& packet, bool has_our_header) {
+    if (is_ipv4(packet))
+        return false;
+    u8 kind = overlay<Ipv6>(packet.data).next_header;
+    u32 at = sizeof(Ipv6);
+    while (is_extension(kind) || (has_our_header && at == packet.header_offset)) {
+        if (at + 8 > packet.length) // the rest is in a later fragment
+            return true;
+        u8* const header = packet.data + at;
+        if (kind == Ipv6::routing) {
+            const SegmentRouting& routing = overlay<SegmentRouting>(header);
+            const bool is_understood =
+                routing.type == SegmentRouting::routing_type && at < packet.header_offset;
+            if (routing.segments_left > 0 && !is_understood)
+                return true;
+        }
+        const bool is_later_fragment = kind == Ipv6::fragment && overlay<Be16>(header + 2) >= 8;
+        if (is_later_fragment) // it has only data
+            return false;
+        at += size_in_chain(kind, header);
+        kind = header[0];
+    }
+    return false;
 }
 
 // An IPv4 source route does not keep its current entry, so only segment routing can be checked.

@@ -35,8 +35,6 @@ struct Prefix {
         return scheme() == code && version() >= oldest_wire_version &&
                version() <= newest_wire_version;
     }
-    /// The scheme, the version and the epoch's tag, as one number.
-    u32 format() const { return bits >> 6; }
     u32 epoch_tag() const { return (bits >> 6) % epoch_tags; }
     u32 hop() const { return bits.bytes[1] & max_hops; }
 

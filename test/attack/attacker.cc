@@ -7,17 +7,15 @@ namespace attack {
 
 Packets Attacker::make_traffic(const Name& source, u32 count) {
     const Host& host = source == alice.name ? alice : eve;
-    const bool is_ipv4 = _shape % 2 == 0;
-    const bool is_routed = _shape < 2;
-    const std::string from = (is_ipv4 ? host.ipv4 : host.ipv6) + std::string("1");
-    const std::string to = (is_ipv4 ? destination.ipv4 : destination.ipv6) + std::string("1");
-    const std::string waypoint = is_ipv4 ? "10.0.7.1" : "2001:db8:7::1";
+    const std::string from = (_is_ipv4 ? host.ipv4 : host.ipv6) + std::string("1");
+    const std::string to = (_is_ipv4 ? destination.ipv4 : destination.ipv6) + std::string("1");
+    const std::string waypoint = _is_ipv4 ? "10.0.7.1" : "2001:db8:7::1";
     Packets packets;
     for (u32 i = 0; i < count; ++i) {
         const u64 number = _random.next();
         const Bytes payload(bytes_of(number), bytes_of(number) + sizeof number);
-        packets.push_back(is_routed ? routed_packet(from, waypoint, to, payload)
-                                    : ip_packet(from, to, payload));
+        packets.push_back(_is_routed ? routed_packet(from, waypoint, to, payload)
+                                     : ip_packet(from, to, payload));
     }
     return packets;
 }
@@ -59,10 +57,11 @@ Packets Attacker::feed(u32 hop, const Packets& packets) {
 
 void Attacker::attempt() {
     const u32 counts[] = {1, 1, 1, 1, 2, 3, 16};
-    const u32 count = counts[_random.below(7)];
+    const u32 count = pick(_random, counts);
     _moves.clear();
     _route = _setting.routes[_random.below(_setting.routes.size())];
-    _shape = _random.below(12);
+    _is_ipv4 = one_in(2);
+    _is_routed = one_in(6);
     note("takes " + std::to_string(count) + " packet(s) along " + joined(_route));
     _carrier = originate(count);
     _hand = originate(count);

@@ -48,7 +48,7 @@ class Attacker {
     u64 _packets_swept = 0;
 
     Route _route;
-    u32 _shape = 0;   // of this try's IP headers
+    bool _is_ipv4 = false, _is_routed = false;
     Packets _hand;    // what the attacker wants delivered
     Packets _carrier; // other packets of the same source, which travel beside them
     std::vector<std::string> _moves;

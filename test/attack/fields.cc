@@ -89,12 +89,12 @@ Field FieldPicker::ip_field(Bytes& packet) {
                              {Area::ip, source + size, size},
                              {Area::ip, source + 2 * size, all},
                              {Area::ip, 0, all}};
-    return choices[_random.below(4)];
+    return pick(_random, choices);
 }
 
 Field FieldPicker::guessed_field(Bytes& packet) {
     const u32 sizes[] = {1, 2, 3, 4, 8, 16, 16, 16, 32, 48, all, all};
-    const u32 size = sizes[_random.below(12)];
+    const u32 size = pick(_random, sizes);
     const u32 alignment = size < 4 ? 1 : 4;
     const u32 offset = _random.below(area_of(packet, Area::header).size());
     return {Area::header, offset / alignment * alignment, size};

@@ -27,6 +27,16 @@ struct Request {
     u64 seed = 1, packets = ~u64(0), seconds = 300;
 };
 
+void check_goal(const std::string& goal) {
+    std::string choices;
+    for (const std::string breach : breaches) {
+        if (breach.find(goal) != std::string::npos)
+            return;
+        choices += "\n  " + breach;
+    }
+    throw std::invalid_argument("--goal takes some words of one of these:" + choices);
+}
+
 Request parse_request(int argc, char** argv) {
     const option options[] = {{"seed", 1, nullptr, 'e'},
                               {"packets", 1, nullptr, 'p'},
@@ -60,6 +70,9 @@ Request parse_request(int argc, char** argv) {
     }
     if (optind + 1 != argc)
         throw std::invalid_argument(usage);
+    if (request.setting.wire < oldest_wire_version || request.setting.wire > newest_wire_version)
+        throw std::invalid_argument("--wire takes 1 or 2");
+    check_goal(request.goal);
     request.setting.scheme = argv[optind];
     if (request.promised.empty())
         request.promised = request.setting.scheme;
@@ -75,7 +88,7 @@ void draw_round(Setting& setting, const Promise& promise, Random& random) {
         {{"s", "r1", "r2", "d"}, {"s", "r3", "r2", "d"}, {"e", "r3", "r2", "d"}},
     };
     setting.seed = random.next();
-    setting.routes = layouts[random.below(4)];
+    setting.routes = pick(random, layouts);
     setting.hashes_payloads =
         promise.without_hashing == Promise::Sight::refused || random.below(3) > 0;
 
@@ -149,6 +162,10 @@ class Search {
 } // namespace attack
 
 int main(int argc, char** argv) {
+    if (argc == 2 && argv[1] == std::string("--help")) {
+        std::cout << attack::usage;
+        return 0;
+    }
     try {
         const attack::Request request = attack::parse_request(argc, argv);
         return attack::Search(request).run() ? 1 : 0;

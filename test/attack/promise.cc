@@ -43,11 +43,15 @@ Promise promise_in(const std::vector<std::string>& cells) {
 } // namespace
 
 Promise promise_of(const std::string& scheme) {
-    for (const testbed::Row& row : testbed::table_in(page, "| scheme | routers that it crossed |"))
+    const std::vector<testbed::Row> table =
+        testbed::table_in(page, "| scheme | routers that it crossed |");
+    if (table.empty())
+        throw std::runtime_error(std::string(page) +
+                                 " is not here; run this from the top of the sources");
+    for (const testbed::Row& row : table)
         if (testbed::names_scheme(row.at(0), scheme))
             return promise_in(row);
-    throw std::runtime_error(std::string(page) + " does not say what " + scheme +
-                             " proves; run this from the top of the sources");
+    throw std::runtime_error(std::string(page) + " promises nothing for '" + scheme + "'");
 }
 
 } // namespace attack

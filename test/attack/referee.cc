@@ -55,7 +55,7 @@ Promise::Sight Referee::sight() const {
 }
 
 Bytes Referee::token_of(const Datagram& packet) const {
-    if (sight() == Promise::Sight::data_hash) {
+    if (sight() == Promise::Sight::data_hash) { // only OPT's variants promise that
         const u8* const data_hash = packet.header() + sizeof(Prefix) + sizeof(SessionId);
         return {data_hash, data_hash + sizeof(Block)};
     }
@@ -68,11 +68,11 @@ void Referee::delivered(Bytes arriving, Bytes emitted, bool path_confirmed) {
     const Datagram after = parsed_view(emitted);
     const Address to = next_destination(after);
     if (!owns(destination, to))
-        throw Breach("it is addressed to someone other than the destination");
+        throw Breach(misaddressed);
 
     const Address from = source_address(after);
     if (!owns(alice, from) && !owns(eve, from))
-        throw Breach("it has the address of no source");
+        throw Breach(from_nobody);
     const Name source = owns(alice, from) ? alice.name : eve.name;
 
     const Span<u8> payload(after.header(), after.length - after.header_offset);
@@ -88,9 +88,9 @@ void Referee::delivered(Bytes arriving, Bytes emitted, bool path_confirmed) {
 void Referee::check_origin(const Name& source, const Identity& identity) {
     const auto found = _undelivered.find({source, identity});
     if (found == _undelivered.end())
-        throw Breach("the host whose address it has never sent it");
+        throw Breach(never_sent);
     if (found->second == 0)
-        throw Breach("it was delivered before");
+        throw Breach(delivered_twice);
     --found->second;
 }
 
@@ -112,15 +112,15 @@ const char* Referee::fault_on(const Route& route, const std::vector<Visit>& visi
             continue;
         }
         if (std::none_of(visits.begin(), visits.end(), counts))
-            return "a router saw another payload";
+            return other_payload;
         if (!in_order)
             continue;
         last_visit = std::find_if(last_visit, visits.end(), counts);
         if (last_visit == visits.end())
-            return "it crossed the routers out of order";
+            return out_of_order;
     }
     const u32 most_missed = _promise.routers == Promise::Routers::one ? routers - 1 : 0;
-    return missed > most_missed ? "it skipped a router" : nullptr;
+    return missed > most_missed ? skipped : nullptr;
 }
 
 // Any of the source's routes will do.
@@ -139,8 +139,7 @@ void Referee::check_path(const Name& source, const Datagram& packet, const Ident
         if (!fault_on(route, visits, identity, in_order))
             return;
     // With several routes, the fault on one that the packet never took would mislead.
-    throw Breach(routes.size() == 1 ? fault_on(routes[0], visits, identity, in_order)
-                                    : "it took none of its source's routes");
+    throw Breach(routes.size() == 1 ? fault_on(routes[0], visits, identity, in_order) : off_route);
 }
 
 } // namespace attack

@@ -5,6 +5,18 @@
 
 namespace attack {
 
+/// The ways to break a promise. Each completes "it delivered a packet, though ...".
+constexpr const char* misaddressed = "it is addressed to someone other than the destination";
+constexpr const char* from_nobody = "it has the address of no source";
+constexpr const char* never_sent = "the host whose address it has never sent it";
+constexpr const char* delivered_twice = "it was delivered before";
+constexpr const char* other_payload = "a router saw another payload";
+constexpr const char* out_of_order = "it crossed the routers out of order";
+constexpr const char* skipped = "it skipped a router";
+constexpr const char* off_route = "it took none of its source's routes";
+constexpr const char* breaches[] = {misaddressed,  from_nobody,  never_sent, delivered_twice,
+                                    other_payload, out_of_order, skipped,    off_route};
+
 /// A broken promise.
 struct Breach : std::runtime_error {
     using std::runtime_error::runtime_error;

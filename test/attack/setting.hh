@@ -29,6 +29,11 @@ struct Setting {
     Name insider;                // whose key file the attacker has, if anyone's
 };
 
+template <class T, usize size>
+const T& pick(Random& random, const T (&choices)[size]) {
+    return choices[random.below(size)];
+}
+
 inline std::string joined(const std::vector<Name>& names) {
     std::string text;
     for (const Name& name : names)

@@ -66,3 +66,8 @@ def test_what_the_table_does_not_promise_does_not_hold(scheme, stronger, breach)
 def test_a_seed_repeats_its_search():
     first, again, other = (search("opt", "--packets", 50_000, "--seed", seed) for seed in (2, 2, 3))
     assert first.stdout == again.stdout != other.stdout
+
+
+def test_a_goal_that_no_breach_has_is_refused():
+    result = search("opt", "--goal", "skiped")
+    assert (result.returncode, SKIPPED in result.stderr) == (2, True)

@@ -2,7 +2,8 @@
 
 import pytest
 from scapy.layers.inet import IP, IPOption_LSRR, IPOption_SSRR
-from scapy.layers.inet6 import IPv6, IPv6ExtHdrSegmentRouting
+from scapy.layers.inet6 import IPv6, IPv6ExtHdrDestOpt, IPv6ExtHdrFragment, IPv6ExtHdrSegmentRouting
+from scapy.layers.ipsec import AH
 
 from harness import V6, keygen, pipe, udp
 
@@ -155,6 +156,58 @@ def test_a_destination_refuses_an_unfinished_ipv4_route(engine, scheme, tmp_path
     delivered, readings = pipe(engine, tmp_path, line(scheme), DESTINATION, arriving, "d")
     assert [IP(one).dst for one in delivered] == ["10.0.9.1"]
     assert readings.rejections() == {("d", "wrong address"): 2}
+
+
+@pytest.mark.parametrize(("wire", "passes"), [(1, False), (2, True)])
+def test_a_route_to_no_address_is_no_route(engine, scheme, tmp_path, wire, passes):
+    """Real captures have these. Version 1 does not cover such a packet's destination address."""
+    original = udp(
+        IP(src="10.0.0.1", dst="10.0.9.1", options=[IPOption_LSRR(routers=["0.0.0.0"] * 2)])
+    )
+    info = line(scheme, f"WIRE {wire}")
+    (packet,), _ = pipe(engine, tmp_path, info, f"PathSource(s) -> {ROUTER}", [original])
+    elsewhere = bytes([10, 6, 6, 6])
+    redirected = packet[:16] + elsewhere + packet[20:]
+    filled_in = packet[:23] + elsewhere + packet[27:]
+    delivered, _ = pipe(engine, tmp_path, info, DESTINATION, [redirected, filled_in, packet])
+    assert delivered == [original] * passes
+
+
+def onward(route_type=4, left=1):
+    return IPv6ExtHdrSegmentRouting(addresses=[ELSEWHERE, V6.dst], segleft=left, type=route_type)
+
+
+HIDDEN_ROUTES = [
+    udp(V6 / onward(route_type=0)),
+    udp(V6 / IPv6ExtHdrDestOpt() / IPv6ExtHdrDestOpt() / onward()),
+    udp(V6 / IPv6ExtHdrFragment() / onward()),
+    udp(V6 / AH(nh=43, payloadlen=1) / onward()),
+    bytes(V6 / IPv6ExtHdrFragment(m=1) / IPv6ExtHdrDestOpt(nh=43)),
+]
+NO_HIDDEN_ROUTES = [
+    udp(V6 / IPv6ExtHdrFragment() / onward(left=0)),
+    udp(V6 / IPv6ExtHdrFragment(offset=1) / onward()),  # only data that looks like one
+    udp(V6 / AH(nh=17, payloadlen=1)),
+]
+
+
+def test_no_other_routing_header_leads_out_of_the_destinations_prefix(engine, tmp_path):
+    packets = HIDDEN_ROUTES + NO_HIDDEN_ROUTES
+    address = "ADDRESS d 2001:db8:9::/48"
+    whole_line = f"s :: PathSource(s) -> {ROUTER} -> {DESTINATION}"
+    assert pipe(engine, tmp_path, line("opt"), whole_line, packets)[0] == packets
+
+    delivered, readings = pipe(engine, tmp_path, line("opt", address), whole_line, packets, "s")
+    assert (delivered, readings.rejections()) == (NO_HIDDEN_ROUTES, {("s", "wrong address"): 5})
+
+    arriving, _ = pipe(engine, tmp_path, line("opt"), f"PathSource(s) -> {ROUTER}", packets)
+    delivered, readings = pipe(engine, tmp_path, line("opt", address), DESTINATION, arriving, "d")
+    assert (delivered, readings.rejections()) == (NO_HIDDEN_ROUTES, {("d", "wrong address"): 5})
+
+
+def test_a_router_can_be_shown_any_address_as_the_first_of_a_reduced_list(engine, tmp_path):
+    (sent,), _ = pipe(engine, tmp_path, line("opt"), "PathSource(s)", [on_segments(2, SEGMENTS[2])])
+    assert len(pipe(engine, tmp_path, line("opt"), ROUTER, [moved(sent, 3, ELSEWHERE)])[0]) == 1
 
 
 def test_a_capture_from_the_middle_of_a_route_can_be_replayed(engine, tmp_path):

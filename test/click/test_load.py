@@ -97,8 +97,8 @@ def measure(engine, graph, elements, handlers, steps=("pause", "write net.flush"
 def survivors(scheme, kinds):
     """How many of a Symphony group arrive after these kinds of damage, by docs/symphony.md."""
     lost = [kind for kind in kinds if kind != "replay"]
-    if lost and (scheme == "symphony" or set(lost) == {"payload"}):
-        return 0  # a router cannot tell which member of a whole group was altered
+    if lost and scheme == "symphony":
+        return 0
     return GROUP - len(lost)
 
 

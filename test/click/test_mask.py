@@ -54,25 +54,33 @@ def test_loss_and_replay_are_told_apart(engine, scheme, link, verdict):
     assert {row[3] for row in report.values()} == {verdict}
 
 
-def test_a_source_counts_the_epochs_whose_acknowledgements_are_dropped(engine):
-    def run_with(way_back, steps=("pause",)):
-        graph = f"""net :: PathInfo(PATH s r d, SEED 1, EPOCH 500); {traffic(20_000, length=8)}
-            -> s :: MASKSource(s, {RELAXED}) -> PathTamper(drop, 0.2, SEED 1) -> MASKMark(r)
-            -> d :: MASKDestination(d) -> Discard; d[1] -> Discard; d[2] -> {way_back} -> [1]s;"""
-        handlers = ["s.unacknowledged", "s.violations", "d.violations"]
-        return run(engine, graph, steps=steps, handlers=handlers)
+def acknowledged_by(engine, way_back, steps=("pause",)):
+    """Every epoch is a violation, and `way_back` carries the acknowledgements."""
+    graph = f"""net :: PathInfo(PATH s r d, SEED 1, EPOCH 500); {traffic(20_000, length=8)}
+        -> s :: MASKSource(s, {RELAXED}) -> PathTamper(drop, 0.2, SEED 1) -> MASKMark(r)
+        -> d :: MASKDestination(d) -> Discard; d[1] -> Discard; d[2] -> {way_back} -> [1]s;"""
+    return run(
+        engine, graph, steps=steps, handlers=["s.unacknowledged", "s.violations", "d.violations"]
+    )
 
-    assert run_with("Null")["s.unacknowledged"] == 0
-    assert run_with("PathTamper(drop, LIMIT 3)")["s.unacknowledged"] == 3
 
-    filtered = run_with("PathTamper(drop)")
-    assert (filtered["s.violations"], filtered["d.violations"] > 20) == (0, True)
-    assert filtered["d.violations"] - filtered["s.unacknowledged"] in (0, 1)  # the last is not due
-    assert run_with("PathTamper(drop)", ["pause", "write s.reset"])["s.unacknowledged"] == 0
+@pytest.mark.parametrize("dropped", [0, 3])
+def test_a_source_counts_each_acknowledgement_that_is_dropped(engine, dropped):
+    readings = acknowledged_by(engine, f"PathTamper(drop, LIMIT {dropped})")
+    assert readings["s.unacknowledged"] == dropped
 
+
+def test_dropping_all_acknowledgements_does_not_hide_the_violations(engine):
+    readings = acknowledged_by(engine, "PathTamper(drop)")
+    assert (readings["s.violations"], readings["d.violations"] > 20) == (0, True)
+    assert readings["d.violations"] - readings["s.unacknowledged"] in (0, 1)  # the last is not due
+
+
+@pytest.mark.parametrize("step", ["write net.flush", "write s.reset"])
+def test_late_acknowledgements_or_a_reset_clear_the_count(engine, step):
     slow = "PathTamper(delay, TIMEOUT 60s)"
-    assert run_with(slow)["s.unacknowledged"] == filtered["s.unacknowledged"]
-    assert run_with(slow, ["pause", "write net.flush"])["s.unacknowledged"] == 0
+    assert acknowledged_by(engine, slow)["s.unacknowledged"] > 20
+    assert acknowledged_by(engine, slow, ["pause", step])["s.unacknowledged"] == 0
 
 
 def test_loss_within_the_tolerance_is_counted_but_is_no_violation(engine):

@@ -145,11 +145,24 @@ def test_held_packets_leave_on_a_thread_that_the_traffic_avoids(threaded, holder
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s r d); src :: {traffic(5)}
         -> {chain.format(timeout)} -> {hand_over}
         -> out :: Counter(COUNT_CALL {expected} stop) -> Discard;
-        later :: Script(wait 100ms, {flush});
+        later :: Script(label again, wait 100ms, {flush}, goto again);
         StaticThreadSched(src 1, next 2, later 3);"""
     steps = ["pause", "wait 10s"]
     readings = run(threaded, graph, steps=steps, handlers=["out.count"], arguments=["-j", "4"])
     assert readings["out.count"] == expected
+
+
+def test_an_element_that_holds_nothing_adds_no_thread(threaded):
+    """This Pipeliner refuses to start if its own thread may push into it."""
+    if threaded.name != "fastclick":
+        pytest.skip("only FastClick asks elements for their threads")
+    graph = f"""net :: PathInfo(PATH s d); src :: {traffic(5)} -> PathSource(s)
+        -> next :: Pipeliner(BLOCKING true, DIRECT_TRAVERSAL false)
+        -> out :: Counter(COUNT_CALL 5 stop) -> Discard; StaticThreadSched(src 1, next 0);"""
+    steps = ["pause", "wait 10s"]
+    assert (
+        run(threaded, graph, steps=steps, handlers=["out.count"], arguments=TWO)["out.count"] == 5
+    )
 
 
 def test_the_meter_refuses_two_threads(threaded):

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from harness import endless_traffic, keygen, pipe, rewrite_key_file, run, traffic, udp
+from harness import SCHEMES, endless_traffic, keygen, pipe, rewrite_key_file, run, traffic, udp
 from pathval.counters import EngineError
 from reference import keys
 
@@ -56,10 +56,30 @@ def test_a_packet_cannot_be_passed_off_as_the_other_version(engine, scheme, tmp_
     """A version-1 key file takes both in its next epoch."""
     make_upgrade(tmp_path, scheme)
     (sent,), _ = pipe(engine, tmp_path, "FILE new/s.keys", NODES["s"], [udp()])
-    arriving = [sent[:22] + bytes([sent[22] ^ 6]) + sent[23:]]
-    for node in "rd":
-        arriving, _ = pipe(engine, tmp_path, f"FILE old/{node}.keys", NODES[node], arriving)
-    assert arriving == []
+
+    def delivered(packets):
+        for node in "rd":
+            packets, _ = pipe(engine, tmp_path, f"FILE old/{node}.keys", NODES[node], packets)
+        return packets
+
+    assert delivered([sent]) == [udp()]
+    assert delivered([sent[:22] + bytes([sent[22] ^ 6]) + sent[23:]]) == []
+
+
+@pytest.mark.parametrize("scheme", ["atomos", "swiftparade"])
+@pytest.mark.parametrize(("wire", "rejecting"), [(1, "d"), (2, "r")])
+def test_a_bls_router_of_version_2_hashes_whatever_it_is_told(engine, scheme, wire, rejecting):
+    """Even a packet of version 1, or a dishonest source would send those."""
+    if scheme not in SCHEMES:
+        pytest.skip("this build has no blst")
+    graph = f"""old :: PathInfo({in_memory(scheme, "WIRE 1")});
+        net :: PathInfo({in_memory(scheme, f"WIRE {wire}")});
+        {traffic(1)} -> PathSource(s, INFO old) -> PathTamper(payload)
+        -> r :: PathRouter(r, INFO net, PAYLOAD never)
+        -> d :: PathDestination(d, INFO net) -> Discard;"""
+    readings = run(engine, graph, "r d")
+    assert readings.rejections() == {(rejecting, "altered payload"): 1}
+    assert ("whatever PAYLOAD says" in readings.log) == (wire == 2)
 
 
 def test_a_version_2_file_takes_no_version_1_of_its_own_epochs(engine, scheme, tmp_path):
@@ -149,12 +169,14 @@ def test_an_upgraded_node_does_not_go_back(engine, tmp_path):
     assert "this node was upgraded to version 2 (the old keys stay in force)" in readings.log
 
 
-def test_rotation_keeps_the_format_and_a_second_upgrade_only_rotates(tmp_path):
+def test_rotation_keeps_the_format_and_a_second_upgrade_changes_nothing(tmp_path):
     make_upgrade(tmp_path, "opt")
     keygen("--rotate", tmp_path / "old")
-    keygen("--upgrade", tmp_path / "new")
     assert keys.load(tmp_path / "old" / "r.keys").file_version == 1
-    assert (tmp_path / "new" / "r.keys").read_text() == (tmp_path / "next" / "r.keys").read_text()
+
+    again = keygen("--upgrade", tmp_path / "new", check=False)
+    assert (again.returncode, "newest wire version already" in again.stderr) == (1, True)
+    assert keys.load(tmp_path / "new" / "r.keys").epoch == 2
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ def copy_with_switches(copy):
     for folder in (
         "lib",
         "elements",
+        "tools/check-schemes",
         "tools/keygen",
         "tools/miniclick",
         "test/unit",

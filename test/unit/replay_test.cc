@@ -7,6 +7,8 @@
 namespace pathval {
 namespace {
 
+constexpr i64 day = i64(24) * 3'600'000;
+
 TEST(ReplayWindow, AgreesWithASetAcrossTheWrap) {
     Random random(1);
     for (const u32 size : {1, 63, 64, 65, 1000, 65536}) {
@@ -82,6 +84,28 @@ TEST(ReplayHistory, HearsASourceThatCountsOnAfterLossesAndAStepBack) {
     }
     for (u64 now = start - 5; now < start + 30; ++now)
         EXPECT_EQ(history.accept(++sequence, u32(now), now), Verdict::accepted) << now - start;
+}
+
+TEST(ReplayHistory, AMonthOldPacketDoesNotLockOutASourceThatRestarts) {
+    ReplayHistory history;
+    ASSERT_TRUE(history.allocate(64));
+    const u64 now = u64(1) << 40;
+    EXPECT_EQ(history.accept(5000, u32(now - 30 * day), now), Verdict::accepted);
+    EXPECT_EQ(history.accept(9000, u32(now), now), Verdict::accepted);
+    EXPECT_EQ(history.accept(0, u32(now + 1), now + 1), Verdict::accepted);
+}
+
+TEST(ReplayHistory, KnowsAPacketWhereverOurClockIsWithin23Days) {
+    const u64 now = u64(1) << 40;
+    for (const i64 lead : {-20, -1, 0, 2, 20}) // of the source's clock, in days
+        for (const i64 step : {-23, -2, 1, 3, 23}) {
+            ReplayHistory history;
+            ASSERT_TRUE(history.allocate(64));
+            const u32 timestamp = u32(now + lead * day);
+            EXPECT_EQ(history.accept(7, timestamp, now), Verdict::accepted);
+            EXPECT_EQ(history.accept(7, timestamp, now + step * day), Verdict::replay)
+                << lead << " " << step;
+        }
 }
 
 TEST(ReplayHistory, RemembersAPacketOnceTheNumbersHaveGoneRound) {

@@ -177,8 +177,12 @@ void advance_network(const Request& request, Authority& authority) {
           why);
     const u32 epoch = authority.record().epochs.in_use() + 1;
     authority.set_epoch(epoch);
-    if (request.upgrade && authority.wire().newest < newest_wire_version)
-        authority.wire() = {newest_wire_version, epoch};
+    if (!request.upgrade)
+        return;
+    if (authority.wire().newest == newest_wire_version)
+        throw std::runtime_error(request.rotate +
+                                 " has the newest wire version already; nothing was changed");
+    authority.wire() = {newest_wire_version, epoch};
 }
 
 // The authority's file comes last, so that a rotation that was cut off can be run again.
@@ -203,15 +207,21 @@ void run(const Request& request) {
     const bool rotating = !request.rotate.empty();
     const std::string& folder = rotating ? request.rotate : request.out;
     Authority authority;
-    rotating ? advance_network(request, authority) : create_network(request, authority);
+    if (rotating)
+        advance_network(request, authority);
+    else
+        create_network(request, authority);
     keygen::KeyDirectory directory(folder);
     stage_files(authority, directory);
-    rotating ? directory.replace() : directory.create();
+    if (rotating)
+        directory.replace();
+    else
+        directory.create();
     std::cout << "wrote the keys of epoch " << authority.record().epochs.in_use() << " for "
               << authority.record().topology.nodes().size() << " nodes to " << folder << "\n";
     if (request.upgrade)
-        std::cout << "wire version " << authority.wire().newest << " is in use from epoch "
-                  << larger(authority.wire().since, 1U) << " on\n";
+        std::cout << "they have wire version " << newest_wire_version
+                  << "; once all nodes have loaded them, rotate to retire version 1\n";
 }
 
 } // namespace

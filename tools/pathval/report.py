@@ -10,7 +10,8 @@ from pathval.configs import element_name
 from pathval.counters import Readings
 from pathval.experiment import Experiment
 
-# What each kind of element is asked. Only some schemes have `unacknowledged`, and the last three.
+# What each kind of element is asked. Only some schemes' sources have `unacknowledged`, and only
+# some destinations `audit`, `path` and `violations`.
 HANDLERS = {
     "source": ("count", "drop_details", "overhead", "control_count"),
     "control": ("unacknowledged",),

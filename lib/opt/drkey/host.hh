@@ -75,6 +75,7 @@ class Backoff {
 /// Its roles hold _mutex while they work.
 class Host : public Agent {
   public:
+    bool sends_later() const final { return true; }
     u32 upkeep_ms() const final { return larger(_retry_ms / 8, 1U); }
 
   protected:

@@ -33,7 +33,7 @@ def rotate(arguments: Namespace) -> None:
 
 def upgrade(arguments: Namespace) -> None:
     """A rotation whose new epoch has the newest wire version. Install this release on every node
-    first; then no packet is lost."""
+    first; then no packet is lost. The next rotation retires the old version."""
     _next_epoch(arguments, upgrading=True)
 
 
@@ -57,3 +57,5 @@ def _next_epoch(arguments: Namespace, *, upgrading: bool) -> None:
         print(
             f"reloaded {', '.join(reloaded)}" if reloaded else "copy them to the nodes, and reload"
         )
+        if upgrading:
+            print("they have the newest wire version; once all nodes have loaded them, rotate")
