@@ -22,10 +22,10 @@ def check_on_arrival(packet: Packet) -> None:
     require(destination == route.segments[route.left], "wrong address: not the active segment")
 
 
-def check_at_destination(keys: Keys, packet: Packet, source: str | None) -> None:
-    """The destination's own three checks, for a packet whose proof has held."""
+def check_at_destination(keys: Keys, packet: Packet, source: str | None, version: int) -> None:
+    """The destination's own checks, for a packet whose proof has held."""
     _check_ends(keys, packet, source, keys.node)
-    require(not packet.has_unfinished_route, "wrong address: the route is unfinished")
+    require(not packet.has_unfinished_route(version), "wrong address: the route is unfinished")
 
 
 def _check_ends(keys: Keys, packet: Packet, source: str | None, destination: str) -> None:
@@ -35,3 +35,4 @@ def _check_ends(keys: Keys, packet: Packet, source: str | None, destination: str
     if keys.has_addresses(destination):
         is_inside = keys.is_inside(packet.final_destination, destination)
         require(is_inside, "wrong address: not for the session's destination")
+        require(not packet.has_hidden_route, "wrong address: a hidden route")

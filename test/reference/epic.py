@@ -165,7 +165,7 @@ def destination(
         key = nodes.key(keys, "host", header.prefix, header.session)
         require(header.v_sd == v_sd(key, packet, header, hash_name), "bad proof: V_SD")
         if check_addresses:
-            addresses.check_at_destination(keys, packet, path.nodes[0])
+            addresses.check_at_destination(keys, packet, path.nodes[0], header.prefix.version)
         return nodes.delivered(packet, header.prefix, header.session, header.timestamp, seen)
 
     return wire.accepted(deliver, packets)

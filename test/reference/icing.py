@@ -181,7 +181,9 @@ def destination(
         require(header.prefix.hop == len(header.verifiers), "malformed: not hop n")
         _check_hop(keys, header, big_h(packet, header, hash_name), previous, now_ms)
         if check_addresses:
-            addresses.check_at_destination(keys, packet, keys.name(header.id(0)))
+            addresses.check_at_destination(
+                keys, packet, keys.name(header.id(0)), header.prefix.version
+            )
         return nodes.delivered(packet, header.prefix, header.session, header.timestamp, seen)
 
     return wire.accepted(deliver, packets)

@@ -348,7 +348,7 @@ def destination(
             mark = marker.mark(marker.key("seed", session, node), header.flag >> 2, None, node)
             require(header.mark_src + header.mark_r == mark, "bad proof: the router's mark")
         if check_addresses:
-            addresses.check_at_destination(keys, packet, paths[0].nodes[0])
+            addresses.check_at_destination(keys, packet, paths[0].nodes[0], header.prefix.version)
 
         identity = session, header.prefix.sequence, header.timestamp
         require(identity not in seen, "replay")

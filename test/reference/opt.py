@@ -104,7 +104,7 @@ def destination(
         variant.check(header, keys.id(previous))
         _check_data_hash(variant, packet, header, hash_name)
         if check_addresses:
-            addresses.check_at_destination(keys, packet, path.nodes[0])
+            addresses.check_at_destination(keys, packet, path.nodes[0], header.prefix.version)
         return nodes.delivered(packet, header.prefix, header.session, header.timestamp, seen)
 
     return wire.accepted(deliver, packets)

@@ -172,7 +172,8 @@ def destination(
         with suppress(Rejected):
             require(keys.node == signed.graph.destination, "not the destination of this session")
             if check_addresses:
-                addresses.check_at_destination(keys, signed.packet, signed.graph.source)
+                sender, version = signed.graph.source, signed.prefix.version
+                addresses.check_at_destination(keys, signed.packet, sender, version)
             identity = signed.session, signed.prefix.sequence, signed.timestamp
             require(identity not in seen, "replay")
             seen.add(identity)

@@ -370,7 +370,7 @@ def destination(
         """The last checks, of a packet whose proof has held."""
         if check_addresses:
             sender = _path(keys, member.session).nodes[0]
-            addresses.check_at_destination(keys, member.packet, sender)
+            addresses.check_at_destination(keys, member.packet, sender, member.prefix.version)
         identity = member.session, member.prefix.sequence, timestamp
         require(identity not in seen, "replay")
         seen.add(identity)

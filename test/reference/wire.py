@@ -29,6 +29,10 @@ SOURCE_ROUTES = {131, 137}
 
 IPV6_SIZE = 40
 HOP_BY_HOP, ROUTING, NO_NEXT_HEADER, DESTINATION_OPTIONS = 0, 43, 59, 60
+FRAGMENT, AUTHENTICATION = 44, 51
+# The search for a hidden route follows these headers.
+FOLLOWED = {HOP_BY_HOP, DESTINATION_OPTIONS, ROUTING, FRAGMENT, AUTHENTICATION, DATA_PROTOCOL}
+FRAGMENT_OFFSET = 0xFFF8  # in bytes 2 and 3
 SEGMENT_ROUTING = 4
 PAD1 = 0
 MUTABLE_OPTION, MUTABLE_TLV = 0x20, 0x80
@@ -159,14 +163,14 @@ class Packet:
 
     @property
     def addresses(self) -> bytes:
-        """The source and destination addresses of `fixed`."""
+        """The source address and the final destination."""
         sender, _ = self.ends
         return sender + self.final_destination
 
     @property
     def final_destination(self) -> bytes:
-        """The destination address of `fixed`."""
-        fixed, _ = _immutable(self, NEWEST_VERSION)  # the versions agree in it
+        """Where the packet's route ends, even if that route is blank."""
+        fixed, _ = _immutable(self, version=1)  # which has no exception for a blank route
         return fixed[16:20] if self.is_ipv4 else fixed[24:40]
 
     @property
@@ -190,15 +194,35 @@ class Packet:
         routes = self.segment_routes
         return routes[-1].segments if routes else []
 
-    @property
-    def has_unfinished_route(self) -> bool:
+    def has_unfinished_route(self, version: int) -> bool:
         """Whether any segment routing header or IPv4 source route has hops to go."""
         if not self.is_ipv4:
             return any(route.left > 0 for route in self.segment_routes)
-        return any(
-            kind in SOURCE_ROUTES and _has_hops_to_go(self.head[start:end])
-            for kind, start, end in _ipv4_options(self.head)
-        )
+        routes = _source_routes(self.head)
+        if version == 1 and routes and _has_hops_to_go(routes[0]):  # blank or not
+            return True
+        return any(_has_hops_to_go(route) and not _is_blank(route) for route in routes)
+
+    @property
+    def has_hidden_route(self) -> bool:
+        """Whether an IPv6 packet may have a route that its final destination does not show."""
+        if self.is_ipv4:
+            return False
+        data = bytes(self)
+        kind, start = data[6], IPV6_SIZE
+        while kind in FOLLOWED:
+            header = data[start : start + 8]
+            if len(header) < 8:
+                return True
+            if kind == FRAGMENT and _word(header, 2) & FRAGMENT_OFFSET:
+                return False
+            if kind == ROUTING and header[3] > 0:  # Segments Left
+                is_ahead_of_ours = start < len(self.head)
+                if header[2] != SEGMENT_ROUTING or not is_ahead_of_ours:
+                    return True
+            start += _extension_size(kind, header)
+            kind = header[0]
+        return False
 
     def carrying(self, protocol: int, body: bytes) -> Self:
         """This packet with another body, and the IP length, protocol and checksum to match."""
@@ -257,6 +281,15 @@ def _extension_headers(data: bytes) -> Iterator[tuple[int, int, int]]:
         kind, start = data[start], end
 
 
+def _extension_size(kind: int, header: bytes) -> int:
+    """The size of an IPv6 extension header, or of ours, from its first bytes."""
+    if kind == FRAGMENT:
+        return 8
+    if kind == AUTHENTICATION:
+        return 4 * (header[1] + 2)  # RFC 4302, section 2.2
+    return 8 + 8 * header[1]
+
+
 # The packet digest
 
 
@@ -284,21 +317,32 @@ def _immutable_ipv4(head: bytes, version: int) -> tuple[bytes, bytes]:
     if version >= 2:
         masked[6] &= ~DONT_FRAGMENT
 
-    routes = []
     for kind, start, end in _ipv4_options(head):
-        if kind in SOURCE_ROUTES:
-            routes.append(head[start:end])
         if kind not in IMMUTABLE_OPTIONS:
             masked[start + 2 : end] = bytes(end - start - 2)
 
+    routes = _source_routes(head)
     if routes and _has_hops_to_go(routes[0]):
-        masked[16:20] = routes[0][-4:]
+        keeps_its_address = version >= 2 and _is_blank(routes[0])
+        if not keeps_its_address:
+            masked[16:20] = routes[0][-4:]
     return bytes(masked[:IPV4_SIZE]), bytes(masked[IPV4_SIZE:])
+
+
+def _source_routes(head: bytes) -> list[bytes]:
+    """The IPv4 source route options, in order."""
+    return [head[start:end] for kind, start, end in _ipv4_options(head) if kind in SOURCE_ROUTES]
 
 
 def _has_hops_to_go(source_route: bytes) -> bool:
     """Whether this IPv4 option has room for an address, and a pointer that is still inside it."""
     return len(source_route) >= 7 and source_route[2] <= len(source_route)
+
+
+def _is_blank(source_route: bytes) -> bool:
+    """Whether a route with hops to go has only zeros from its pointer on."""
+    pointer = source_route[2]  # it counts the option's bytes from 1 (RFC 791)
+    return pointer >= 4 and not any(source_route[pointer - 1 :])
 
 
 def _ipv4_options(head: bytes) -> Iterator[tuple[int, int, int]]:

@@ -1,0 +1,89 @@
+"""The elements and the Python reference give the same verdicts on addresses and routes."""
+
+import importlib
+
+import pytest
+
+from harness import keygen, now_ms, pipe
+from reference import keys, nodes, opt
+from reference import test_addresses_reference as cases
+from reference.wire import DATA_PROTOCOL, Packet, Prefix, accepted
+
+RELAXED = "MAX_AGE 60s"
+
+# The prefixes that keygen gets. The router's lie inside those of the ends.
+OWNERS = {
+    "no addresses": [],
+    "IPv4": ["s 10.0.0.0/16", "d 10.9.0.0/16", "r 10.0.5.0/24 10.9.5.0/24"],
+    "both families": [f"s 10.0.0.0/16 {cases.SENDER}/128", f"d 10.9.0.0/16 {cases.A}/128"],
+    "only the source": [f"s 10.0.0.0/16 {cases.SENDER}/128"],
+}
+
+# Each packet's name. A packet that is in two tables is sent once.
+NAMES = {
+    case.values[0]: case.id
+    for table in (cases.ENDS, cases.ACTIVE_SEGMENTS, cases.ROUTES, cases.HIDDEN_ROUTES)
+    for case in table
+}
+NESTED = cases.chain(DATA_PROTOCOL, cases.OURS, cases.RAW_ONWARD)  # it has its own test, below
+PACKETS = [packet for packet in NAMES if packet != NESTED]
+
+
+def without_header(data):
+    packet = Packet.parse(data)
+    prefix = Prefix.parse(packet.body, scheme=packet.body[2] >> 3)
+    return nodes.delivered(packet, prefix, session=b"", timestamp=b"", seen=set())
+
+
+def names(packets):
+    return sorted(NAMES[packet] for packet in packets)
+
+
+@pytest.mark.parametrize("owners", OWNERS)
+@pytest.mark.parametrize("wire", ["1", "2"])
+@pytest.mark.parametrize("scheme", ["opt", "symphony", "mask", "epic"])
+def test_each_node_gives_the_verdicts_of_the_reference(engine, tmp_path, scheme, wire, owners):
+    """Each node gets every packet, since the nodes before it run without the checks."""
+    reference = importlib.import_module(f"reference.{scheme}")
+    options = [word for owner in OWNERS[owners] for word in ("--address", owner)]
+    keygen("--out", tmp_path, "--scheme", scheme, "--path", "s r d", "--wire", wire, *options)
+    s, r, d = (keys.load(tmp_path / f"{node}.keys") for node in ("s", "r", "d"))
+    now = now_ms()
+
+    def element(node, text, packets):
+        """What the element lets through. It must call all the rest a wrong address."""
+        info = f"FILE {node}.keys"
+        passed, readings = pipe(engine, tmp_path, info, f"e :: {text}", packets, "e")
+        assert readings.rejections() == {("e", "wrong address"): len(packets) - len(passed)}
+        return passed
+
+    ours = element("s", "PathSource(s, TO d)", PACKETS)
+    theirs = accepted(lambda packet: reference.source(s, [packet], now_ms=now)[0], PACKETS)
+    assert names(map(without_header, ours)) == names(map(without_header, theirs))
+
+    # In groups of one, a packet that is rejected on arrival takes no other with it.
+    alone = {"group": 1} if scheme == "symphony" else {}
+    sent = reference.source(s, PACKETS, now_ms=now, check_addresses=False, **alone)
+    ours = element("r", f"PathRouter(r, {RELAXED})", sent)
+    theirs = reference.router(r, sent, previous="s", now_ms=now)
+    assert names(map(without_header, ours)) == names(map(without_header, theirs))
+    assert sorted(ours) == sorted(theirs)
+
+    arriving = reference.router(r, sent, previous="s", now_ms=now, check_addresses=False)
+    assert len(arriving) == len(PACKETS)
+    ours = element("d", f"PathDestination(d, {RELAXED})", arriving)
+    theirs = reference.destination(d, arriving, previous="r", now_ms=now)
+    assert names(ours) == names(theirs)
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="the reference follows every header of protocol 253; the elements stop at an inner one",
+)
+def test_a_route_behind_an_inner_header_of_our_protocol(engine, tmp_path):
+    keygen("--out", tmp_path, "--scheme", "opt", "--path", "s r d", "--address", f"d {cases.A}/128")
+    s = keys.load(tmp_path / "s.keys")
+    ours, _ = pipe(engine, tmp_path, "FILE s.keys", "PathSource(s, TO d)", [NESTED])
+    theirs = accepted(lambda packet: opt.source(s, [packet], now_ms=now_ms())[0], [NESTED])
+    assert len(ours) == len(theirs)
