@@ -8,7 +8,7 @@ namespace {
 /// Times each node of a line through whole set-ups. The key pairs are made outside that time.
 class SetUps {
   public:
-    explicit SetUps(u32 hops) : _network("opt", {line_of(hops)}, {}, true) {
+    explicit SetUps(u32 hops) : _network("opt", {line_of(hops)}, {}, {/*in_band*/ true}) {
         _source = role(Duty::source, "s"), _destination = role(Duty::destination, "d");
         for (u32 i = 1; i < hops; ++i)
             _routers.push_back(role(Duty::router, "r" + std::to_string(i)));

@@ -23,7 +23,7 @@ struct Line {
         return network.role(Duty::router, "r" + std::to_string(i),
                             i > 1 ? "r" + std::to_string(i - 1) : "s");
     }
-    Big key(const char* kind, NodeId node) {
+    Big key(KeyKind kind, NodeId node) {
         Text why;
         const Array<u8>& bytes =
             *network.keyring->keys_of(position + 1, why)

@@ -27,12 +27,12 @@ bool AddressCheck::load(const Setup& setup) {
     return _addresses.add_all(topology);
 }
 
-bool AddressCheck::fits(const Datagram& packet, const Ends& ends, bool has_our_header) const {
+bool AddressCheck::fits(const Datagram& packet, const Ends& ends) const {
     if (ends.source != nobody && _addresses.owner(source_address(packet)) != ends.source)
         return false;
     if (ends.destination == nobody)
         return true;
-    if (may_hide_a_route(packet, has_our_header))
+    if (may_hide_a_route(packet))
         return false;
     return _addresses.is_within(final_destination(packet), ends.destination);
 }
@@ -40,16 +40,15 @@ bool AddressCheck::fits(const Datagram& packet, const Ends& ends, bool has_our_h
 bool AddressCheck::may_send(Datagram& packet, const Ends& ends) const {
     if (!_enabled)
         return true;
-    const bool fitting = fits(packet, ends, /*has_our_header*/ false);
-    return packet.require(fitting && follows_its_route(packet), Verdict::wrong_address);
+    return packet.require(fits(packet, ends) && follows_its_route(packet), Verdict::wrong_address);
 }
 
 // While a route is unfinished, the proof does not cover the address that the packet would go to.
 bool AddressCheck::may_deliver(Datagram& packet, const SessionId& session) const {
     if (!_enabled)
         return true;
-    const bool fitting = fits(packet, ends_of(session), /*has_our_header*/ true);
-    return packet.require(fitting && !has_unfinished_route(packet), Verdict::wrong_address);
+    return packet.require(fits(packet, ends_of(session)) && !has_unfinished_route(packet),
+                          Verdict::wrong_address);
 }
 
 } // namespace pathval

@@ -25,7 +25,7 @@ class AddressCheck {
     }
 
   private:
-    bool fits(const Datagram& packet, const Ends& ends, bool has_our_header) const;
+    bool fits(const Datagram& packet, const Ends& ends) const;
 
     bool _enabled = false;
     AddressBook _addresses;

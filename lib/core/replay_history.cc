@@ -114,22 +114,22 @@ void ReplayHistory::start_run(u32 sequence, i64 time) {
     for (u32 i = last; i > 0; --i)
         _ended[i] = _ended[i - 1];
     _ended[last].merge(oldest);
-    _ended[0] = previous().extent;
+    _ended[0] = previous_run().extent;
 
     _current ^= 1;
     _current_start = time;
-    current().extent = {time, time, sequence, 1};
-    current().window.restart(sequence);
+    current_run().extent = {time, time, sequence, 1};
+    current_run().window.restart(sequence);
 }
 
 // A packet that is newer than all others cannot be one of them. A long run is ended here too,
 // before its numbers repeat.
 Verdict ReplayHistory::accept_newest(u32 sequence, i64 time) {
     constexpr u64 longest_run = wrap / 4;
-    const u64 length = current().extent.count;
+    const u64 length = current_run().extent.count;
     _newest = time;
-    if (length > 0 && length < longest_run && current().window.is_next(sequence))
-        return current().accept(sequence, time);
+    if (length > 0 && length < longest_run && current_run().window.is_next(sequence))
+        return current_run().accept(sequence, time);
     start_run(sequence, time);
     return Verdict::accepted;
 }
@@ -160,9 +160,9 @@ Verdict ReplayHistory::accept_at(u32 sequence, i64 time) {
         return verdict;
 
     // An earlier packet is a straggler of the previous run, unless the clocks were set back.
-    if (time < _current_start && previous().accept(sequence, time) == Verdict::accepted)
+    if (time < _current_start && previous_run().accept(sequence, time) == Verdict::accepted)
         return Verdict::accepted;
-    return current().accept(sequence, time);
+    return current_run().accept(sequence, time);
 }
 
 } // namespace pathval

@@ -66,8 +66,8 @@ class ReplayHistory {
     Verdict recall(u32 sequence, i64 time) const;
     void start_run(u32 sequence, i64 time);
 
-    Run& current() { return _runs[_current]; }
-    Run& previous() { return _runs[_current ^ 1]; }
+    Run& current_run() { return _runs[_current]; }
+    Run& previous_run() { return _runs[_current ^ 1]; }
 
     Run _runs[2];
     u32 _current = 0;

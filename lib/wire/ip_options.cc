@@ -152,15 +152,15 @@ static u32 size_in_chain(u8 kind, const u8* header) {
 
 static bool is_extension(u8 kind) {
     return kind == Ipv6::hop_by_hop || kind == Ipv6::destination_options || kind == Ipv6::routing ||
-           kind == Ipv6::fragment || kind == Ipv6::authentication;
+           kind == Ipv6::fragment || kind == Ipv6::authentication || kind == data_protocol;
 }
 
-bool may_hide_a_route(const Datagram& packet, bool has_our_header) {
+bool may_hide_a_route(const Datagram& packet) {
     if (is_ipv4(packet))
         return false;
     u8 kind = overlay<Ipv6>(packet.data).next_header;
     u32 at = sizeof(Ipv6);
-    while (is_extension(kind) || (has_our_header && at == packet.header_offset)) {
+    while (is_extension(kind)) {
         if (at + 8 > packet.length) // the rest is in a later fragment
             return true;
         u8* const header = packet.data + at;
@@ -187,13 +187,13 @@ bool follows_its_route(const Datagram& packet) {
     const SegmentRouting* const routing = Walk(packet, nullptr).active_segments;
     if (!routing)
         return true;
-    const u32 current = routing->segments_left;
-    if (current == routing->segments()) // a reduced header leaves the first segment out
+    const u32 left = routing->segments_left;
+    if (left == routing->segments()) // a reduced header leaves the first segment out
         return true;
-    if (current > routing->segments())
+    if (left > routing->segments())
         return false;
     const Ipv6& ip = overlay<Ipv6>(packet.data);
-    return same_bytes(ip.destination, routing->segment(current), sizeof ip.destination);
+    return same_bytes(ip.destination, routing->segment(left), sizeof ip.destination);
 }
 
 Address final_destination(const Datagram& packet) {

@@ -35,7 +35,7 @@ Address destination_to_digest(const Datagram& packet);
 
 /// Whether an IPv6 packet may go beyond final_destination(), by a routing header that is of another
 /// type or lies behind the place of our header.
-bool may_hide_a_route(const Datagram& packet, bool has_our_header);
+bool may_hide_a_route(const Datagram& packet);
 
 /// RFC 8754.
 struct SegmentRouting {

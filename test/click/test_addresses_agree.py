@@ -5,9 +5,9 @@ import importlib
 import pytest
 
 from harness import keygen, now_ms, pipe
-from reference import keys, nodes, opt
+from reference import keys, nodes
 from reference import test_addresses_reference as cases
-from reference.wire import DATA_PROTOCOL, Packet, Prefix, accepted
+from reference.wire import Packet, Prefix, accepted
 
 RELAXED = "MAX_AGE 60s"
 
@@ -25,8 +25,7 @@ NAMES = {
     for table in (cases.ENDS, cases.ACTIVE_SEGMENTS, cases.ROUTES, cases.HIDDEN_ROUTES)
     for case in table
 }
-NESTED = cases.chain(DATA_PROTOCOL, cases.OURS, cases.RAW_ONWARD)  # it has its own test, below
-PACKETS = [packet for packet in NAMES if packet != NESTED]
+PACKETS = list(NAMES)
 
 
 def without_header(data):
@@ -74,16 +73,3 @@ def test_each_node_gives_the_verdicts_of_the_reference(engine, tmp_path, scheme,
     ours = element("d", f"PathDestination(d, {RELAXED})", arriving)
     theirs = reference.destination(d, arriving, previous="r", now_ms=now)
     assert names(ours) == names(theirs)
-
-
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="the reference follows every header of protocol 253; the elements stop at an inner one",
-)
-def test_a_route_behind_an_inner_header_of_our_protocol(engine, tmp_path):
-    keygen("--out", tmp_path, "--scheme", "opt", "--path", "s r d", "--address", f"d {cases.A}/128")
-    s = keys.load(tmp_path / "s.keys")
-    ours, _ = pipe(engine, tmp_path, "FILE s.keys", "PathSource(s, TO d)", [NESTED])
-    theirs = accepted(lambda packet: opt.source(s, [packet], now_ms=now_ms())[0], [NESTED])
-    assert len(ours) == len(theirs)
