@@ -123,8 +123,7 @@ void RoleElement::push_batch(int input, PacketBatch* batch) {
 
 // FastClick prepares later elements only for the threads that are declared to reach them. Held
 // packets also leave on the first thread, which runs our timers, and on that of any element that
-// writes to `flush`, such as a DriverManager or a ControlSocket. Those have no ports
-// connected.
+// writes to `flush`, such as a DriverManager or a ControlSocket. Those have no ports.
 bool RoleElement::get_spawning_threads(Bitvector& threads, bool, int) {
     constexpr bool upstream_threads_pass_too = true;
     if (_role && !_role->sends_later())

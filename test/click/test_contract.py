@@ -119,6 +119,18 @@ def test_fragments_made_after_the_source_are_named(engine, scheme, tmp_path):
     assert readings.rejections() == {("d", "fragmented"): len(pieces)}
 
 
+def test_fragments_made_before_the_source_do_not_survive_reassembly(engine, scheme, tmp_path):
+    """Each is longer by its header, so it overlaps the next."""
+    settings = info(scheme, "GROUP 1")
+    originals = [bytes(piece) for piece in fragment(IP(udp(size=2000)), 1200)]
+    (first, last), _ = pipe(engine, tmp_path, settings, f"PathSource(s) -> {ROUTERS}", originals)
+    assert len(first) - 20 > 8 * IP(last).frag
+
+    whole = bytes(IP(src=V4.src, dst=V4.dst, proto=253) / (first[20:] + last[20:]))
+    destination = "PathDestination(d, MAX_AGE off)"
+    assert pipe(engine, tmp_path, settings, destination, [whole, first, last])[0] == originals
+
+
 def test_another_networks_packets_are_rejected(engine, scheme):
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s d);
         other :: PathInfo(SCHEME {scheme}, PATH s d);
