@@ -275,6 +275,17 @@ def test_a_router_gets_no_keys_as_the_source_of_a_path_of_its_own(engine, scheme
     assert at_the_router(engine, tmp_path, source.start(now_ms())) == ([], {"unknown session": 1})
 
 
+@pytest.mark.parametrize("scheme", FIGURES)
+def test_a_router_of_version_2_answers_no_request_of_version_1(engine, scheme, tmp_path):
+    """One seed gives both networks the same keys."""
+    options = ["--scheme", scheme, "--drkey", "--seed", "1", "--path", "s r d"]
+    keygen("--out", tmp_path, *options)
+    keygen("--out", tmp_path / "old", "--wire", "1", *options)
+    source, destination = (keys.load(tmp_path / "old" / f"{node}.keys") for node in "sd")
+    request = request_of(reference_source(source), drkey.Destination(destination), now_ms())
+    assert at_the_router(engine, tmp_path, [request]) == ([], {"wrong scheme": 1})
+
+
 @pytest.mark.parametrize("scheme", ["opt"])
 def test_a_router_encrypts_under_no_short_key(engine, nodes, tmp_path, monkeypatch):
     monkeypatch.setattr(drkey_messages, "pk_of", lambda _: bytes(255) + b"\x0f")

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import V6, keygen, now_ms, pipe, rewrite_key_file, udp
-from reference import epic, keys
+from reference import control, epic, keys, wire
 
 RELAXED = "MAX_AGE 60s"
 HOP, FIRST_MARK = 23, slice(20 + 50, 20 + 53)  # in an IPv4 packet
@@ -27,10 +27,10 @@ def test_a_mark_covers_the_payloads_length(engine, nodes, tmp_path):
     assert (len(passed), rejected) == (1, {"bad proof": 1})
 
 
-@pytest.mark.parametrize(("wire", "passes"), [("1", 1), ("2", 0)])
-def test_an_authenticator_covers_the_outgoing_link(engine, tmp_path, wire, passes):
+@pytest.mark.parametrize(("version", "passes"), [("1", 1), ("2", 0)])
+def test_an_authenticator_covers_the_outgoing_link(engine, tmp_path, version, passes):
     """The router's key file has the same secrets and SessionID, but another node after it."""
-    keygen("--out", tmp_path, "--scheme", "epic", "--wire", wire, "--path", "s r d")
+    keygen("--out", tmp_path, "--scheme", "epic", "--wire", version, "--path", "s r d")
     sent = epic.source(keys.load(tmp_path / "s.keys"), [udp()], now_ms=now_ms())
     rewrite_key_file(tmp_path / "r.keys", "peer 3 d", "peer 4 d")
     assert len(at_router(engine, tmp_path, sent)[0]) == passes
@@ -74,3 +74,19 @@ def test_a_source_takes_a_confirmation_once_and_only_of_a_marked_packet(engine, 
     assert readings["s.control_count"] == 1
     expected = {"bad proof": 2, "replay": 1, "unknown session": 1}
     assert readings.table("s.control_drop_details") == expected
+
+
+def test_version_1_has_no_confirmation(engine, tmp_path):
+    keygen("--out", tmp_path, "--scheme", "epic", "--wire", "1", "--path", "s d")
+    (sent,) = epic.source(keys.load(tmp_path / "s.keys"), [udp()], now_ms=now_ms())
+    packet = wire.Packet.parse(sent)
+    header = epic.Header.of(packet)
+    fields = {"session": header.session, "timestamp": header.timestamp, "sequence": 0}
+    message = control.answer(
+        packet, bytes(16), b"", scheme=epic.SCHEME, epoch=0, version=1, **fields
+    )
+
+    chain = f"[1]s :: PathSource(s, {RELAXED}); Idle -> s"
+    handlers = ["s.control_drop_details"]
+    _, readings = pipe(engine, tmp_path, "FILE s.keys", chain, [message], handlers=handlers)
+    assert readings.table("s.control_drop_details") == {"wrong scheme": 1}

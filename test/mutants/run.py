@@ -34,6 +34,7 @@ def copy_with_switches(copy):
         "tools/check-schemes",
         "tools/keygen",
         "tools/miniclick",
+        "test/attack",
         "test/unit",
         "test/fuzz",
         "bench",
