@@ -31,14 +31,6 @@ class AddressBook {
         return false;
     }
 
-    /// Whether `inner` lies inside any node's prefix.
-    bool encloses(const AddressPrefix& inner) const {
-        for (const u8 bits : _lengths)
-            if (bits <= inner.bits && _owners.find({inner.address.masked(bits), bits}))
-                return true;
-        return false;
-    }
-
     /// Nobody, if no prefix matches.
     NodeId owner(const Address& address) const {
         NodeId found = nobody;

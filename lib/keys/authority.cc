@@ -59,14 +59,16 @@ bool Authority::create(Chars scheme, const KeyPolicy& policy, const u64* seed, T
     _record.network = derive(_master, {"network", 0}, 0);
     for (Path& path : _record.topology.paths())
         path.session = session_of(_record.network, path, policy.multipath);
-    return true;
+    return _record.topology.find_inner_addresses(why);
 }
 
 bool Authority::restore(NodeKeys record, Text& why) {
     if (record.self != nobody)
         return fail(why, "this is the key file of node ", record.name(), ", not the authority's");
     _record = moved(record);
-    return _record.expand(master_name(), &_master, 1, why);
+    if (!_record.expand(master_name(), &_master, 1, why))
+        return false;
+    return _record.topology.find_inner_addresses(why);
 }
 
 // The compiler checks only the length of a kind.

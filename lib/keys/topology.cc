@@ -1,8 +1,18 @@
 #include "lib/keys/topology.hh"
-#include "lib/keys/address_book.hh"
 #include "lib/wire/prefix.hh"
 
 namespace pathval {
+
+// False when memory runs out.
+static bool list_under(IndexesByNode& lists, NodeId node, u32 index) {
+    Array<u32>* const list = lists.insert(node);
+    return list && list->push(index);
+}
+
+static Span<const u32> listed_under(const IndexesByNode& lists, NodeId node) {
+    const Array<u32>* const list = lists.find(node);
+    return list ? list->span() : Span<const u32>();
+}
 
 bool NodeName::parse(Chars word, Text& why) {
     bool good = !word.empty() && word.size() < sizeof text && word[0] != '.' && word[0] != '-';
@@ -42,11 +52,9 @@ bool Topology::has_path(const Path& path) const {
 }
 
 bool Topology::keep(Path path, Text& why) {
-    for (const NodeId node : path.nodes) {
-        Array<u32>* const through = _paths_through.insert(node);
-        if (!through || !through->push(_paths.size()))
+    for (const NodeId node : path.nodes)
+        if (!list_under(_paths_through, node, _paths.size()))
             return out_of_memory(why);
-    }
     return (_path_hashes.insert(hash_of_nodes(path)) && _paths.push(moved(path))) ||
            out_of_memory(why);
 }
@@ -85,6 +93,17 @@ bool Topology::add_reverse_paths(Text& why) {
     return true;
 }
 
+// A prefix that is there already is not kept twice. False when memory runs out.
+bool Topology::keep(const NodeAddress& address) {
+    if (_owners.find(address.prefix))
+        return true;
+    NodeId* const owner = _owners.insert(address.prefix);
+    if (!owner)
+        return false;
+    *owner = address.node;
+    return list_under(_addresses_of, address.node, _addresses.size()) && _addresses.push(address);
+}
+
 bool Topology::add_addresses(Chars words, Text& why) {
     NodeAddress address{require_node(words.take_word(), why), {}};
     if (address.node == nobody)
@@ -95,13 +114,12 @@ bool Topology::add_addresses(Chars words, Text& why) {
             return fail(why, Quoted{word},
                         " is no address; write a node and its prefixes, as in "
                         "'d 10.0.9.0/24 2001:db8::/32'");
-        NodeId* const owner = _owners.insert(address.prefix);
-        if (!owner || (*owner == nobody && !_addresses.push(address)))
-            return out_of_memory(why);
-        if (*owner != nobody && *owner != address.node)
+        const NodeId* const owner = _owners.find(address.prefix);
+        if (owner && *owner != address.node)
             return fail(why, word, " belongs to both ", name_of(*owner), " and ",
                         name_of(address.node), "; give it to one");
-        *owner = address.node;
+        if (!keep(address))
+            return out_of_memory(why);
         word = words.take_word();
     } while (!word.empty());
     return true;
@@ -129,10 +147,21 @@ bool Topology::copy_path(const Topology& whole, const Path& path, Text& why) {
            out_of_memory(why);
 }
 
+// A session's paths all have the same two ends, so it is enough to look at the less busy one.
+bool Topology::copy_session(const Topology& whole, const Path& one_path, Text& why) {
+    const Span<const u32> at_source = listed_under(whole._paths_through, one_path.source());
+    const Span<const u32> at_end = listed_under(whole._paths_through, one_path.destination());
+    for (const u32 index : at_source.size() < at_end.size() ? at_source : at_end) {
+        const Path& path = whole._paths[index];
+        if (path.session == one_path.session && !copy_path(whole, path, why))
+            return false;
+    }
+    return true;
+}
+
 bool Topology::add_view(const Topology& whole, NodeId node, bool whole_sessions, Text& why) {
-    const Array<u32>* const through = whole._paths_through.find(node);
     Map<SessionId, bool> sessions;
-    for (const u32 index : through ? through->span() : Span<const u32>()) {
+    for (const u32 index : listed_under(whole._paths_through, node)) {
         const Path& path = whole._paths[index];
         if (!whole_sessions && !copy_path(whole, path, why))
             return false;
@@ -140,27 +169,42 @@ bool Topology::add_view(const Topology& whole, NodeId node, bool whole_sessions,
             continue;
         if (!sessions.insert(path.session))
             return out_of_memory(why);
-        for (const u32 other : *whole._paths_through.find(path.source()))
-            if (whole._paths[other].session == path.session &&
-                !copy_path(whole, whole._paths[other], why))
-                return false;
+        if (!copy_session(whole, path, why))
+            return false;
     }
-    for (const NodeAddress& address : whole._addresses)
-        if (_names.find(address.node) && !_addresses.push(address))
+    for (const auto& known : _names)
+        for (const u32 index : listed_under(whole._addresses_of, known.key))
+            if (!keep(whole._addresses[index]))
+                return out_of_memory(why);
+    return true;
+}
+
+bool Topology::find_inner_addresses(Text& why) {
+    Array<u8> lengths;
+    for (const NodeAddress& address : _addresses)
+        if (!lengths.contains(address.prefix.bits) && !lengths.push(address.prefix.bits))
             return out_of_memory(why);
+
+    for (u32 index = 0; index < _addresses.size(); ++index) {
+        const AddressPrefix& inner = _addresses[index].prefix;
+        for (const u8 bits : lengths) {
+            if (bits >= inner.bits)
+                continue;
+            const NodeId* const outer = _owners.find({inner.address.masked(bits), bits});
+            if (outer && !list_under(_addresses_inside, *outer, index))
+                return out_of_memory(why);
+        }
+    }
     return true;
 }
 
 bool Topology::add_inner_addresses(const Topology& whole, Text& why) {
-    AddressBook known;
-    if (!known.add_all(*this))
-        return out_of_memory(why);
     const u32 known_addresses = _addresses.size();
-    for (const NodeAddress& address : whole._addresses) {
-        const bool is_inner = !_names.find(address.node) && known.encloses(address.prefix);
-        if (is_inner && !_addresses.push(address))
-            return out_of_memory(why);
-    }
+    for (const auto& known : _names)
+        for (const u32 index : listed_under(whole._addresses_inside, known.key))
+            if (!keep(whole._addresses[index]))
+                return out_of_memory(why);
+
     for (u32 i = known_addresses; i < _addresses.size(); ++i) {
         const NodeId node = _addresses[i].node;
         if (!_names.find(node) && !add_node(node, whole.name_of(node), why))

@@ -35,6 +35,9 @@ struct NodeAddress {
     AddressPrefix prefix;
 };
 
+/// For each node, some places in an array of paths or of addresses.
+using IndexesByNode = Map<NodeId, Array<u32>>;
+
 class Topology {
   public:
     [[nodiscard]] bool add_node(NodeId id, Chars name, Text& why);
@@ -50,8 +53,11 @@ class Topology {
     /// With `whole_sessions` it also takes the other paths of their sessions.
     [[nodiscard]] bool add_view(const Topology& whole, NodeId node, bool whole_sessions, Text& why);
 
+    /// Once all addresses are added: notes which prefixes lie inside which node's.
+    [[nodiscard]] bool find_inner_addresses(Text& why);
     /// After add_view(): takes the other nodes' prefixes that lie inside those of this view, so that
-    /// a node with a wide prefix cannot pass for one with a narrow prefix.
+    /// a node with a wide prefix cannot pass for one with a narrow prefix. `whole` must have found
+    /// its inner addresses.
     [[nodiscard]] bool add_inner_addresses(const Topology& whole, Text& why);
 
     /// Whether both have the same paths, in the same order, and the same agents.
@@ -74,15 +80,18 @@ class Topology {
   private:
     bool has_path(const Path& path) const;
     bool copy_path(const Topology& whole, const Path& path, Text& why);
+    bool copy_session(const Topology& whole, const Path& one_path, Text& why);
     bool keep(Path path, Text& why);
+    bool keep(const NodeAddress& address);
 
     Map<NodeId, NodeName> _names;
     Map<NodeName, NodeId> _ids;
     Array<Path> _paths;
     Map<Block, bool> _path_hashes;
-    Map<NodeId, Array<u32>> _paths_through;
+    IndexesByNode _paths_through;
     Array<NodeAddress> _addresses;
     Map<AddressPrefix, NodeId> _owners;
+    IndexesByNode _addresses_of, _addresses_inside;
     Array<NodeId> _agents;
 };
 
