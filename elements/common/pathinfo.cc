@@ -12,8 +12,8 @@ PathInfo::~PathInfo() {
 int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     String scheme;
     Network network;
-    uint32_t time = 0;
-    bool has_time = false, has_wire = false;
+    uint32_t time = 0, group = 0;
+    bool has_time = false, has_wire = false, has_group = false;
     for (const SchemeElement* element : elements_of<SchemeElement>(router(), "SchemeElement"))
         network.in_band |= element->sets_up_keys();
     if (Args(conf, this, errh)
@@ -32,7 +32,8 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
             .read("TIME", time)
             .read_status(has_time)
             .read("FIELD", _tuning.field)
-            .read("GROUP", _tuning.group)
+            .read("GROUP", group)
+            .read_status(has_group)
             .read("BITS", _tuning.bits)
             .read("SLOT", SecondsArg(3), _tuning.slot_ms)
             .read("EPOCH", _tuning.epoch_packets)
@@ -58,6 +59,7 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
         return errh->error("HASH sha3 is for user level only; leave HASH out at all nodes");
 
     pv::Text why;
+    _tuning.group = has_group ? group : pv::Tuning::unset;
     _tuning.weights = &_weights;
     _clock_offset = has_time ? pv::u64(time) * 1000 - pv::wall_clock_ms() : 0;
     if (!(_has_backend = pv::choose_backend(why)) ||

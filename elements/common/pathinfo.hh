@@ -90,7 +90,7 @@ C<sha256> (the default) or, at user level, C<sha3>, for payloads.
 
 =item GROUP
 
-Packets in a group: by default 8 in Symphony, and 300 in SwiftParade. Like HASH and the keywords below, it must be the same
+Packets in a group, 1 or more: by default 8 in Symphony, and 300 in SwiftParade. Like HASH and the keywords below, it must be the same
 at all nodes, and a scheme that has no use for it ignores it.
 
 =item FIELD

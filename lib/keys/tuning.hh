@@ -9,7 +9,9 @@ enum class Mac : u8 { aes, siphash, two_em };
 
 /// A scheme ignores what it has no use for.
 struct Tuning {
-    u32 group = 0; // 0 for the scheme's default
+    static constexpr i64 unset = -1;
+
+    i64 group = unset;
     u32 bits = 0;
     Mac mac = Mac::aes;
     Hash hash = Hash::sha256;
@@ -20,6 +22,8 @@ struct Tuning {
     const Map<NodeId, u32>* weights = nullptr;
 
     bool checks_addresses = true;
+
+    u32 group_or(u32 default_group) const { return group == unset ? default_group : u32(group); }
 
     /// A router's share of the packets that MASK verifies, against the others on a path.
     u32 weight_of(NodeId router) const {

@@ -8,10 +8,11 @@ bool Node::load_node(const Setup& setup, bool gathers) {
     constexpr u32 default_group = 300, largest_group = 4096;
     _self = setup.keys.self, _hash = setup.tuning.hash, _epochs = setup.keys.epochs;
     _precomputes = _design.proof.precomputes && setup.duty != Duty::destination;
-    if (_design.multipath && setup.tuning.group > largest_group)
+    const u32 group = setup.tuning.group_or(default_group);
+    if (_design.multipath && (group < 1 || group > largest_group))
         return fail(setup.why, setup.scheme.name, " takes a GROUP from 1 to ", largest_group);
     if (gathers) {
-        _group = setup.tuning.group ? setup.tuning.group : default_group;
+        _group = group;
         if (setup.options.capacity)
             _group = smaller(_group, setup.options.capacity);
     }

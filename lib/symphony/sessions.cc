@@ -48,9 +48,9 @@ bool Sessions::issue(const Issue& issue, bool reaggregating) {
 
 bool Sessions::load(const Setup& setup) {
     _reaggregating = &setup.scheme == &reaggregating_scheme;
-    _group_size = setup.tuning.group ? setup.tuning.group : default_group;
+    _group_size = setup.tuning.group_or(default_group);
     const u32 largest = _reaggregating ? largest_reaggregated_group : largest_group;
-    if (_group_size > largest)
+    if (_group_size < 1 || _group_size > largest)
         return fail(setup.why, setup.scheme.name, " takes a GROUP from 1 to ", largest);
 
     for (const Path& path : setup.paths()) {

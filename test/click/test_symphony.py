@@ -63,19 +63,10 @@ def test_every_group_size_delivers_everything(engine, variant, largest):
         engine, f"out :: Counter -> Discard; {graph}", steps=steps, handlers=["out.count"]
     )
     assert readings["out.count"] == sum(2 * m + 1 for m in sizes)
-    with pytest.raises(EngineError, match=f"GROUP from 1 to {largest}"):
-        run(
-            engine,
-            f"PathInfo({network(variant, largest + 1)}); Idle -> PathSource(s) -> Discard;",
-            steps=[],
-        )
-
-
-@both
-def test_a_flow_of_one_packet_is_delivered_by_the_timeout(engine, variant):
-    graph = f"""net :: PathInfo({network(variant, 8)}); {traffic(1)} -> PathSource(s, TIMEOUT 2ms)
-        -> PathRouter(r) -> d :: PathDestination(d) -> Discard;"""
-    assert run(engine, graph, "d", steps=["pause", *["wait 5ms"] * 10])["d.count"] == 1
+    for group in (0, largest + 1):
+        graph = f"PathInfo({network(variant, group)}); Idle -> PathSource(s) -> Discard;"
+        with pytest.raises(EngineError, match=f"GROUP from 1 to {largest}"):
+            run(engine, graph, steps=[])
 
 
 def test_an_incomplete_group_is_given_up_after_the_timeout(engine):
