@@ -7,8 +7,6 @@ void PathForward::read_options(Args& args) {
 }
 
 bool PathForward::check_ports(const pv::Topology&, pv::Text& why) {
-    // Each takes a little of the stack for every packet.
-    constexpr pv::u32 most_neighbours = pv::in_kernel ? 32 : 1024;
     const pv::u32 named = _options.to.size();
     if (named == 0 || named > most_neighbours)
         return pv::fail(why, "TO must name 1 to ", most_neighbours, " neighbours");

@@ -13,7 +13,7 @@ sends each protected packet along its session's path
 
 =d
 
-TO names the neighbour behind each output, in order. A packet of a session that passes NODE leaves
+TO names the neighbour behind each output, in order, and 1024 at most. A packet of a session that passes NODE leaves
 for the next node of its path, and a control message for the previous one. If TO names NODE
 itself, that output gets the packets that end here. Where a session has several next hops,
 it picks one at random for each packet. PathForward checks no proof.
@@ -31,7 +31,7 @@ It has PathSource's VERBOSE and INFO keywords, and its handlers except for C<ove
   next[0] -> PathRouter(a) -> ...
   next[1] -> PathRouter(b) -> ...
 
-=a PathInfo, PathRouter
+=a PathInfo, PathRouter, PathSplit
 */
 class PathForward : public SchemeElement {
   public:

@@ -36,6 +36,9 @@ class SchemeElement : public RoleElement {
     void replace_role(pv::Own<pv::Role> role);
 
   protected:
+    /// For an element with outputs for each. Every output takes some of the stack for a packet.
+    static constexpr pv::u32 most_neighbours = pv::in_kernel ? 32 : 1024;
+
     /// Reads the keywords that this kind of element has into _options, _from and _to.
     virtual void read_options(Args& args) = 0;
     /// Checks _options against the ports, once the names in them are resolved. Until the keys

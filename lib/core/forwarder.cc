@@ -6,6 +6,8 @@ namespace pathval {
 bool Forwarder::load(const Setup& setup) {
     const Array<NodeId>& to = setup.options.to;
     _code = setup.scheme.code;
+    _splits = setup.options.splits;
+    _first_onward_output = setup.options.outputs / 2;
     for (const Path& path : setup.paths()) {
         if (!setup.serves(path))
             continue;
@@ -46,16 +48,41 @@ Forwarder::Outputs* Forwarder::find(Datagram& packet, Context& context) {
     return outputs;
 }
 
+// The outputs that lead the packet's way; null if it has been rejected.
+const Array<u16>* Forwarder::outputs_for(Datagram& packet, Context& context) {
+    if (!parse_ip(packet))
+        return nullptr;
+    const Outputs* const outputs = find(packet, context);
+    if (!outputs)
+        return nullptr;
+    const Array<u16>& choices = packet.control ? outputs->back : outputs->onward;
+    if (!packet.require(!choices.empty(), Verdict::no_path))
+        return nullptr;
+    return &choices;
+}
+
+void Forwarder::forward(Datagram& packet, Context& context) {
+    const Array<u16>* const choices = outputs_for(packet, context);
+    if (!choices)
+        return;
+    const bool has_choice = choices->size() > 1 && !packet.control;
+    packet.output = (*choices)[has_choice ? context.random.below(choices->size()) : 0];
+}
+
+// It rejects nothing, since the router behind it names the reason and the neighbour.
+void Forwarder::split(Datagram& packet, Context& context) {
+    Datagram trial = packet.copy();
+    const bool ends_here = outputs_for(trial, context) != nullptr;
+    packet.control = trial.control;
+    packet.output = ends_here ? packet.input : _first_onward_output + packet.input;
+}
+
 void Forwarder::process(Burst burst, Context& context) {
     for (Datagram& packet : burst) {
-        Outputs* const outputs = parse_ip(packet) ? find(packet, context) : nullptr;
-        if (!outputs)
-            continue;
-        const Array<u16>& choices = packet.control ? outputs->back : outputs->onward;
-        if (packet.require(!choices.empty(), Verdict::no_path))
-            packet.output = choices[choices.size() == 1 || packet.control
-                                        ? 0
-                                        : context.random.below(choices.size())];
+        if (_splits)
+            split(packet, context);
+        else
+            forward(packet, context);
     }
 }
 

@@ -5,6 +5,9 @@
 namespace pathval {
 
 /// It checks no proof. Where a session has several next hops, it picks one at random for each packet.
+///
+/// One that splits has only its own node in `to`, and two outputs for each input: the first half
+/// for what ends at the node, and the second half for all else.
 class Forwarder : public Role {
   public:
     [[nodiscard]] bool load(const Setup& setup);
@@ -21,8 +24,13 @@ class Forwarder : public Role {
     };
 
     Outputs* find(Datagram& packet, Context& context);
+    const Array<u16>* outputs_for(Datagram& packet, Context& context);
+    void forward(Datagram& packet, Context& context);
+    void split(Datagram& packet, Context& context);
 
     u32 _code = 0;
+    bool _splits = false;
+    u32 _first_onward_output = 0; // of one that splits
     Map<SessionId, Outputs> _sessions;
 };
 

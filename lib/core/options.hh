@@ -27,6 +27,7 @@ struct Settings {
     static constexpr u32 largest_capacity = 1 << 22;
 
     u32 outputs = 1;
+    bool splits = false; // a forwarder only parts what ends here from what goes on
     u32 threads = 1;
     bool aggregated = false;    // packets come group by group
     bool links_checked = false; // an aggregator took the inputs, and `from` is all predecessors

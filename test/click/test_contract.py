@@ -22,6 +22,7 @@ from harness import (
     udp,
     write_capture,
 )
+from pathval.counters import EngineError
 
 ROUTERS = "r1 :: PathRouter(r1) -> r2 :: PathRouter(r2) -> r3 :: PathRouter(r3)"
 LINE = f"s :: PathSource(s) -> {ROUTERS} -> d :: PathDestination(d)"
@@ -228,6 +229,27 @@ def test_forward_rejects_what_has_no_next_hop(engine, scheme):
         "unknown session": 7,
     }
     assert (readings["next.count"], readings["rest.count"]) == (16, 15)
+
+
+def test_split_parts_what_ends_here_and_keeps_its_neighbour(engine, scheme):
+    flows = {("a", "b"): 1, ("c", "b"): 2, ("a", "c"): 4, ("c", "a"): 8}
+    graph = f"""net :: PathInfo(SCHEME {scheme}, PATH a b, PATH c b, PATH a b c, PATH c b a);
+        split :: PathSplit(b); {traffic(16)} -> [1]split;"""
+    for (source, destination), count in flows.items():
+        port = "ac".index(source)
+        graph += f"{traffic(count)} -> PathSource({source}, TO {destination}) -> [{port}]split;"
+    graph += "".join(f"split[{i}] -> out{i} :: Counter -> Discard;" for i in range(4))
+    outputs = [f"out{i}.count" for i in range(4)]
+    readings = run(engine, graph, "split", steps=["pause 5", "write net.flush"], handlers=outputs)
+    assert [readings[output] for output in outputs] == [1, 2, 4, 8 + 16]
+    assert readings.rejections() == {}
+
+
+def test_split_needs_two_outputs_for_each_input(engine):
+    graph = """PathInfo(PATH a b); Idle -> split :: PathSplit(b) -> Discard;
+        split[1] -> Discard; split[2] -> Discard;"""
+    with pytest.raises(EngineError, match="connect two for each"):
+        run(engine, graph, steps=[])
 
 
 def test_the_longest_path_works(engine, scheme):

@@ -1,0 +1,17 @@
+#include <click/config.h>
+#include "elements/common/pathsplit.hh"
+CLICK_DECLS
+
+bool PathSplit::check_ports(const pv::Topology&, pv::Text& why) {
+    const pv::u32 inputs = ninputs();
+    if (inputs > most_neighbours)
+        return pv::fail(why, "it takes ", most_neighbours, " inputs at most");
+    if (_options.outputs != 2 * inputs)
+        return pv::fail(why, noutputs(), " output(s) are connected for ", inputs,
+                        " input(s); connect two for each");
+    return _options.to.push(node());
+}
+
+CLICK_ENDDECLS
+EXPORT_ELEMENT(PathSplit)
+ELEMENT_MT_SAFE(PathSplit)
