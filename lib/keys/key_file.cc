@@ -1,36 +1,10 @@
 #include "lib/keys/key_file.hh"
+#include "lib/base/statements.hh"
 
 namespace pathval {
 namespace {
 
 constexpr u32 checksum_size = 8;
-
-/// Yields the lines that say something, without their comments.
-class Statements {
-  public:
-    explicit Statements(Chars text)
-        : _rest(text.starts_with("\xef\xbb\xbf") ? text.after(3) : text) {}
-
-    bool next(Chars& statement) {
-        while (!_rest.empty()) {
-            u32 length = 0;
-            while (length < _rest.size() && _rest[length] != '\n' && _rest[length] != '\r')
-                ++length;
-            statement = Chars(_rest.data(), length).take_until('#');
-            _rest = _rest.after(length);
-            _rest = _rest.after(_rest.starts_with("\r\n") ? 2 : !_rest.empty());
-            ++line;
-            if (!Chars(statement).take_word().empty())
-                return true;
-        }
-        return false;
-    }
-
-    u32 line = 0;
-
-  private:
-    Chars _rest;
-};
 
 // Of the statements before "end". Leaves `statements` after that one, and its words in `end`.
 bool checksum_of(Statements& statements, Digest& checksum, Chars& end) {
@@ -52,7 +26,7 @@ bool checksum_of(Statements& statements, Digest& checksum, Chars& end) {
 }
 
 bool read_version(Chars text, u32& version, Text& why) {
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    if (is_utf16(text))
         return fail(why, "it is in UTF-16; save it as UTF-8 or ASCII");
     Chars words;
     if (!Statements(text).next(words))

@@ -2,72 +2,129 @@
 
 #include <cerrno>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <iostream>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <system_error>
 #include <unistd.h>
 
 namespace keygen {
 
-[[noreturn]] static void cannot(const std::string& what, const std::filesystem::path& path,
-                                int error = errno) {
+namespace fs = std::filesystem;
+
+[[noreturn]] static void cannot(const std::string& what, const fs::path& path, int error = errno) {
     throw std::system_error(error, std::generic_category(), "cannot " + what + " " + path.string());
 }
 
-KeyDirectory::KeyDirectory(std::filesystem::path folder) : _folder(std::move(folder)) {
-    umask(S_IRWXG | S_IRWXO);
+// Waits until all is on the disk. Returns 0, or the error's number.
+static int write_all(int file, pathval::Chars content) {
+    while (!content.empty()) {
+        const ssize_t written = write(file, content.data(), content.size());
+        if (written < 0)
+            return errno;
+        content = content.after(written);
+    }
+    return fsync(file) == 0 ? 0 : errno;
+}
+
+// The lock lasts until the descriptor is closed, or the process dies.
+static int open_locked(const fs::path& folder) {
+    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY);
+    if (descriptor < 0)
+        cannot("open the folder", folder);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return descriptor;
+    if (errno != EWOULDBLOCK)
+        cannot("lock", folder);
+    throw std::runtime_error("another command is changing " + folder.string() +
+                             "; let it finish first");
+}
+
+void make_folder(const fs::path& folder) {
     std::error_code error;
-    std::filesystem::create_directories(_folder, error);
+    fs::create_directories(folder, error);
     if (error)
-        cannot("make the folder", _folder, error.value());
+        cannot("make the folder", folder, error.value());
+}
+
+KeyDirectory::KeyDirectory(fs::path folder)
+    : _folder(std::move(folder)), _staging(_folder / ".keygen-unfinished"),
+      _descriptor(open_locked(_folder)) {
+    clear_unfinished_work();
+    clear_loose_copies();
 }
 
 KeyDirectory::~KeyDirectory() {
-    for (const Staged& file : _staged)
-        unlink(file.temporary.c_str());
+    try {
+        clear_unfinished_work();
+    } catch (const fs::filesystem_error& error) {
+        std::cerr << "pathval-keygen: warning: secrets may remain in " << _staging.string() << ": "
+                  << error.code().message() << "\n";
+    }
+    close(_descriptor);
+}
+
+bool KeyDirectory::has_authority() const {
+    return fs::exists(_folder / authority_file);
+}
+
+// create() makes hard links, which tell the files of a half-made set from any others.
+void KeyDirectory::clear_unfinished_work() const {
+    if (!fs::is_directory(fs::symlink_status(_staging)))
+        return;
+    if (!has_authority()) {
+        for (const fs::path& staged : fs::directory_iterator(_staging)) {
+            const fs::path named = _folder / staged.filename();
+            if (fs::exists(named) && fs::equivalent(staged, named))
+                fs::remove(named);
+        }
+    }
+    fs::remove_all(_staging);
+}
+
+// Earlier releases staged their files under such names, in the folder itself.
+void KeyDirectory::clear_loose_copies() const {
+    for (const fs::path& file : fs::directory_iterator(_folder))
+        if (fnmatch(".keygen-??????", file.filename().c_str(), 0) == 0)
+            fs::remove(file);
 }
 
 void KeyDirectory::stage(const std::string& name, pathval::Chars content) {
-    Staged staged{(_folder / ".keygen-XXXXXX").string(), _folder / name};
-    const int file = mkstemp(staged.temporary.data()); // with mode 0600
-    if (file < 0)
+    if (_staged.empty() && mkdir(_staging.c_str(), S_IRWXU) != 0)
         cannot("write in", _folder);
-    _staged.push_back(staged);
-    ssize_t written = 0;
-    while (!content.empty() && (written = write(file, content.data(), content.size())) > 0)
-        content = content.after(written);
-    const int error = content.empty() && fsync(file) == 0 ? 0 : errno;
+    const int file =
+        open((_staging / name).c_str(), O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        cannot("write", _folder / name);
+    _staged.push_back(name);
+    const int error = write_all(file, content);
     if (close(file) != 0 || error)
-        cannot("write", staged.target, error ? error : errno);
+        cannot("write", _folder / name, error ? error : errno);
+}
+
+void KeyDirectory::save_names() const {
+    if (fsync(_descriptor) != 0)
+        cannot("save", _folder);
 }
 
 void KeyDirectory::create() {
-    for (auto file = _staged.begin(); file != _staged.end(); ++file) {
-        if (link(file->temporary.c_str(), file->target.c_str()) == 0)
-            continue;
-        const int error = errno;
-        for (auto made = _staged.begin(); made != file; ++made)
-            unlink(made->target.c_str());
-        if (error == EEXIST)
-            throw std::runtime_error(file->target.string() +
+    for (const std::string& name : _staged)
+        if (fs::exists(fs::symlink_status(_folder / name)))
+            throw std::runtime_error((_folder / name).string() +
                                      " exists, and keys are never overwritten; choose another "
                                      "--out, or use --rotate for the next epoch");
-        cannot("create", file->target, error);
-    }
-    sync();
+    for (const std::string& name : _staged)
+        if (link((_staging / name).c_str(), (_folder / name).c_str()) != 0)
+            cannot("create", _folder / name);
+    save_names();
 }
 
 void KeyDirectory::replace() {
-    for (const Staged& file : _staged)
-        if (rename(file.temporary.c_str(), file.target.c_str()) != 0)
-            cannot("replace", file.target);
-    _staged.clear();
-    sync();
-}
-
-void KeyDirectory::sync() const {
-    const int folder = open(_folder.c_str(), O_RDONLY | O_DIRECTORY);
-    if (folder < 0 || fsync(folder) != 0 || close(folder) != 0)
-        cannot("save", _folder);
+    for (const std::string& name : _staged)
+        if (rename((_staging / name).c_str(), (_folder / name).c_str()) != 0)
+            cannot("replace", _folder / name);
+    save_names();
 }
 
 } // namespace keygen

@@ -8,29 +8,43 @@
 
 namespace keygen {
 
+inline constexpr const char* authority_file = "authority.secret";
+
+/// A folder of key files, which one command at a time may change.
+///
+/// New files wait in a hidden folder inside it, and then get their names one by one. The
+/// authority's file must come last: until it is there a new set is not whole, and a rotation can be
+/// run again with the same result.
+///
 /// Its methods throw std::runtime_error.
 class KeyDirectory {
   public:
+    /// Locks the folder, and clears away what a command that was killed has left.
     explicit KeyDirectory(std::filesystem::path folder);
     KeyDirectory(const KeyDirectory&) = delete;
+    /// Clears away the files that were staged, and a set that is not whole.
     ~KeyDirectory();
 
-    /// Writes a file under a temporary name.
+    bool has_authority() const;
+
+    /// Writes a file in the hidden folder.
     void stage(const std::string& name, pathval::Chars content);
-    /// Gives the staged files their names. If one is taken, it leaves everything as it was.
+    /// Gives the staged files their names, unless one of those is taken.
     void create();
     /// Gives the staged files their names in order, replacing what is there.
     void replace();
 
   private:
-    struct Staged {
-        std::string temporary;
-        std::filesystem::path target;
-    };
-    void sync() const;
+    void clear_unfinished_work() const;
+    void clear_loose_copies() const;
+    void save_names() const;
 
-    std::filesystem::path _folder;
-    std::vector<Staged> _staged;
+    std::filesystem::path _folder, _staging;
+    std::vector<std::string> _staged;
+    int _descriptor; // of the folder; it holds the lock
 };
+
+/// Makes a private folder, and those above it, unless it is there.
+void make_folder(const std::filesystem::path& folder);
 
 } // namespace keygen

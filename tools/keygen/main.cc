@@ -1,151 +1,20 @@
 // pathval-keygen: the key authority as a command.
-#include "lib/core/scheme.hh"
 #include "lib/keys/key_file.hh"
+#include "tools/keygen/interruption.hh"
 #include "tools/keygen/key_directory.hh"
+#include "tools/keygen/request.hh"
 
-#include <charconv>
-#include <getopt.h>
 #include <iostream>
-#include <optional>
+#include <sys/stat.h>
 
 namespace {
 
 using namespace pathval;
+using namespace keygen;
 
-const char* const usage = R"(Usage: pathval-keygen --out DIR --path "s r1 r2 d" [OPTION]...
-       pathval-keygen --rotate DIR
-       pathval-keygen --upgrade DIR
-
-Writes DIR/NODE.keys for each node, for PathInfo(FILE ...), and DIR/authority.secret,
-which no node may see. Only --rotate and --upgrade, which need that file, overwrite any.
-
-  --out DIR                  where to write; it is made if need be
-  --path "NODE..."           a path from source to destination; may be repeated
-  --scheme NAME              the scheme that the keys are for (default: opt)
-  --duplex                   add the reverse of each path
-  --address "NODE PREFIX..." a node's IPv4 and IPv6 prefixes; may be repeated
-  --agent NODE               MASK: the agent of the sources just before it; may be repeated
-  --drkey                    OPT: hosts get long-term keys only, for DRKeySource
-  --bits N                   as PathInfo's BITS, for atomos-paper and swiftparade-paper
-  --seed N                   make the keys of PathInfo(SEED N); for experiments only
-  --wire N                   the wire version: 2 (the default), or 1 for earlier releases
-  --rotate DIR               replace the files in DIR with those of the next epoch
-  --upgrade DIR              the same, and from that epoch on use wire version 2
-  --list-schemes             print the names of the schemes that this build has
-  --help                     print this
-)";
-
-const char* const authority_file = "authority.secret";
-
-struct Request {
-    std::string out, rotate, scheme = schemes()[0]->name;
-    std::vector<std::string> paths, addresses, agents;
-    bool duplex = false, in_band = false, upgrade = false;
-    std::optional<u64> seed;
-    u32 bits = 0, wire = newest_wire_version;
-    int options = 0;
-};
-
-std::string string_of(Chars chars) {
-    return {chars.begin(), chars.end()};
-}
-
-void check(bool succeeded, const Text& why) {
+void check(bool succeeded, const Text& why, const std::string& place = "") {
     if (!succeeded)
-        throw std::runtime_error(why.size() ? string_of(why.chars()) : "out of memory");
-}
-
-template <class Number>
-Number parse_number(std::string_view text) {
-    Number number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    if (error != std::errc() || end != text.end())
-        throw std::invalid_argument("--seed, --bits and --wire take a whole number");
-    return number;
-}
-
-// Nothing, if the command line asked only for something to be printed.
-std::optional<Request> parse_request(int argc, char** argv) {
-    const option options[] = {{"out", 1, nullptr, 'o'},
-                              {"path", 1, nullptr, 'p'},
-                              {"scheme", 1, nullptr, 's'},
-                              {"duplex", 0, nullptr, 'd'},
-                              {"address", 1, nullptr, 'a'},
-                              {"seed", 1, nullptr, 'e'},
-                              {"rotate", 1, nullptr, 'r'},
-                              {"upgrade", 1, nullptr, 'u'},
-                              {"wire", 1, nullptr, 'w'},
-                              {"list-schemes", 0, nullptr, 'l'},
-                              {"agent", 1, nullptr, 'g'},
-                              {"bits", 1, nullptr, 'b'},
-                              {"drkey", 0, nullptr, 'k'},
-                              {"help", 0, nullptr, 'h'},
-                              {}};
-    Request request;
-    for (int letter = 0; (letter = getopt_long(argc, argv, ":h", options, nullptr)) != -1;
-         ++request.options) {
-        switch (letter) {
-        case 'o':
-            request.out = optarg;
-            break;
-        case 'p':
-            request.paths.emplace_back(optarg);
-            break;
-        case 's':
-            request.scheme = optarg;
-            break;
-        case 'd':
-            request.duplex = true;
-            break;
-        case 'k':
-            request.in_band = true;
-            break;
-        case 'a':
-            request.addresses.emplace_back(optarg);
-            break;
-        case 'g':
-            request.agents.emplace_back(optarg);
-            break;
-        case 'b':
-            request.bits = parse_number<u32>(optarg);
-            break;
-        case 'e':
-            request.seed = parse_number<u64>(optarg);
-            break;
-        case 'r':
-            request.rotate = optarg;
-            break;
-        case 'u':
-            request.rotate = optarg;
-            request.upgrade = true;
-            break;
-        case 'w':
-            request.wire = parse_number<u32>(optarg);
-            break;
-        case 'l':
-            for (const Scheme* scheme : schemes())
-                if (!scheme->unavailable)
-                    std::cout << scheme->name << "\n";
-            return {};
-        case 'h':
-            std::cout << usage;
-            return {};
-        default:
-            throw std::invalid_argument(argv[optind - 1] + std::string(letter == ':'
-                                                                           ? " needs a value"
-                                                                           : " is not an option"));
-        }
-    }
-    if (optind < argc)
-        throw std::invalid_argument("unexpected '" + std::string(argv[optind]) +
-                                    "': put a path's nodes in quotes");
-    if (!request.rotate.empty() && request.options > 1)
-        throw std::invalid_argument("--rotate and --upgrade take no other option");
-    if (request.wire < oldest_wire_version || request.wire > newest_wire_version)
-        throw std::invalid_argument("--wire takes 1 or 2");
-    if (request.rotate.empty() && (request.out.empty() || request.paths.empty()))
-        throw std::invalid_argument("give --out and --path, or --rotate, or --upgrade");
-    return request;
+        throw std::runtime_error(why.size() ? place + string_of(why.chars()) : "out of memory");
 }
 
 void create_network(const Request& request, Authority& authority) {
@@ -156,13 +25,13 @@ void create_network(const Request& request, Authority& authority) {
     authority.in_band() = request.in_band;
     authority.wire().newest = request.wire;
     Topology& topology = authority.topology();
-    for (const std::string& path : request.paths)
-        check(topology.add_path(path.c_str(), {}, true, why), why);
+    for (const Given& path : request.paths)
+        check(topology.add_path(path.words.c_str(), {}, true, why), why, path.place);
     check(!request.duplex || topology.add_reverse_paths(why), why);
-    for (const std::string& address : request.addresses)
-        check(topology.add_addresses(address.c_str(), why), why);
-    for (const std::string& agent : request.agents)
-        check(topology.add_agent(agent.c_str(), why), why);
+    for (const Given& address : request.addresses)
+        check(topology.add_addresses(address.words.c_str(), why), why, address.place);
+    for (const Given& agent : request.agents)
+        check(topology.add_agent(agent.words.c_str(), why), why, agent.place);
     check(
         authority.create(scheme->name, scheme->keys, request.seed ? &*request.seed : nullptr, why),
         why);
@@ -185,40 +54,62 @@ void advance_network(const Request& request, Authority& authority) {
     authority.wire() = {newest_wire_version, epoch};
 }
 
-// The authority's file comes last, so that a rotation that was cut off can be run again.
-void stage_files(const Authority& authority, keygen::KeyDirectory& directory) {
+void stage_file(const std::string& name, const NodeKeys& keys, KeyDirectory& directory) {
+    Text text;
+    check(format_key_file(keys, text), {});
+    if (text.size() > key_file_limit)
+        throw std::runtime_error(name + " would be larger than the limit of " +
+                                 std::to_string(key_file_limit >> 20) +
+                                 " MiB; give that node fewer paths");
+    directory.stage(name, text.chars());
+}
+
+void stage_files(const Authority& authority, KeyDirectory& directory, const HeldSignals& signals) {
     Text why;
-    const auto stage = [&](const std::string& name, const NodeKeys& keys) {
-        Text text;
-        check(format_key_file(keys, text), why);
-        directory.stage(name, text.chars());
-    };
     const Scheme* const scheme = find_scheme(authority.record().scheme.chars(), why);
     check(scheme, why);
     for (const auto& node : authority.record().topology.nodes()) {
         const Own<NodeKeys> keys = authority.issue(node.key, scheme->keys, why);
         check(bool(keys), why);
-        stage(node.value.text + std::string(".keys"), *keys);
+        stage_file(node.value.text + std::string(".keys"), *keys, directory);
+        signals.throw_if_any();
     }
-    stage(authority_file, authority.record());
+    stage_file(authority_file, authority.record(), directory);
 }
 
-void run(const Request& request) {
-    const bool rotating = !request.rotate.empty();
-    const std::string& folder = rotating ? request.rotate : request.out;
-    Authority authority;
-    if (rotating)
-        advance_network(request, authority);
-    else
-        create_network(request, authority);
-    keygen::KeyDirectory directory(folder);
-    stage_files(authority, directory);
-    if (rotating)
-        directory.replace();
-    else
-        directory.create();
+void report(const Authority& authority, const std::string& folder) {
     std::cout << "wrote the keys of epoch " << authority.record().epochs.in_use() << " for "
-              << authority.record().topology.nodes().size() << " nodes to " << folder << "\n";
+              << authority.record().topology.nodes().size() << " nodes to " << folder << "\n"
+              << std::flush;
+}
+
+void create(const Request& request) {
+    Authority authority;
+    create_network(request, authority);
+    make_folder(request.out);
+
+    const HeldSignals signals;
+    KeyDirectory directory(request.out);
+    stage_files(authority, directory, signals);
+    directory.create();
+    report(authority, request.out);
+}
+
+void rotate(const Request& request) {
+    const std::string no_authority =
+        std::string("there is no ") + authority_file + " in " + request.rotate;
+    if (!std::filesystem::is_directory(request.rotate))
+        throw std::runtime_error(no_authority);
+    const HeldSignals signals;
+    KeyDirectory directory(request.rotate);
+    if (!directory.has_authority())
+        throw std::runtime_error(no_authority);
+    Authority authority;
+    advance_network(request, authority);
+    stage_files(authority, directory, signals);
+    directory.replace();
+
+    report(authority, request.rotate);
     if (request.upgrade)
         std::cout << "they have wire version " << newest_wire_version
                   << "; once all nodes have loaded them, rotate to retire version 1\n";
@@ -227,10 +118,19 @@ void run(const Request& request) {
 } // namespace
 
 int main(int argc, char** argv) {
+    umask(S_IRWXG | S_IRWXO);
+    std::signal(SIGXFSZ, SIG_IGN); // so that a limit on file sizes is an error like a full disk
     try {
-        if (const std::optional<Request> request = parse_request(argc, argv))
-            run(*request);
+        const std::optional<Request> request = parse_request(argc, argv);
+        if (!request)
+            return 0;
+        if (request->rotate.empty())
+            create(*request);
+        else
+            rotate(*request);
         return 0;
+    } catch (const Interrupted&) {
+        return 1; // not reached, unless a signal was blocked from the start
     } catch (const std::invalid_argument& error) {
         std::cerr << "pathval-keygen: " << error.what() << " (see --help)\n";
         return 2;
