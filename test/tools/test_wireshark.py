@@ -5,10 +5,12 @@ import subprocess
 from collections import defaultdict
 
 import pytest
-from scapy.layers.inet import TCP, UDP
+from scapy.layers.inet import ICMP, IP, TCP, UDP
+from scapy.layers.inet6 import ICMPv6PacketTooBig, IPv6
+from scapy.utils import RawPcapWriter
 
 from command import every_scheme, needs
-from harness import ROOT, SCHEMES, V4, V6, family, keygen, pipe, udp, write_capture
+from harness import RAW_IP, ROOT, SCHEMES, V4, V6, family, keygen, pipe, udp
 from pathval.engines import choose_engine
 from reference import atomos, control, epic, icing, keys, mask, opt, signed, swiftparade, symphony
 from reference import drkey_messages as drkey
@@ -25,9 +27,13 @@ PACKETS = [
 ]
 
 
-def dissect(folder, packets):
+def dissect(folder, packets, snap_length=None):
     """For each packet, the values of each field in order."""
-    write_capture(folder / "all.pcap", packets)
+    with RawPcapWriter(str(folder / "all.pcap"), linktype=RAW_IP) as writer:
+        writer.write_header(None)
+        for number, packet in enumerate(packets):
+            kept = snap_length(number) if snap_length else None
+            writer.write_packet(packet[:kept], wirelen=len(packet))
     script = ROOT / "tools" / "wireshark" / "pathval.lua"
     options = ["-otcp.check_checksum:true", "-oudp.check_checksum:true", "-nTjson"]
     command = ["tshark", f"-Xlua_script:{script}", *options, "-r", folder / "all.pcap"]
@@ -262,6 +268,49 @@ def test_damaged_headers_are_marked_and_break_nothing(captured, tmp_path):
     *frames, last = dissect(tmp_path, [*packets, unknown])
     assert all("pathval.malformed" in frame for frame in frames)
     assert ("pathval.unknown" in last, last["tcp.dstport"]) == (True, ["50000"])
+
+
+def is_malformed(frame):
+    return "pathval.malformed" in frame or "_ws.malformed" in frame
+
+
+@pytest.fixture(scope="module")
+def control_messages(tmp_path_factory):
+    chain = "PathSource(s) -> d :: PathDestination(d) -> Discard; d[1] -> Discard; d[2]"
+    folder = tmp_path_factory.mktemp("control")
+    return pipe(choose_engine(), folder, "SCHEME opt, PATH s d", chain, PACKETS)[0]
+
+
+def test_a_snap_length_shortens_no_segment(tmp_path):
+    segments = [V4 / TCP(sport=5, dport=6, flags="A", seq=1000 * i) / bytes(1000) for i in range(3)]
+    plain = [bytes(packet) for packet in (*segments, V6 / UDP(sport=5, dport=6) / bytes(1000))]
+    packets, _ = pipe(choose_engine(), tmp_path, "SCHEME opt, PATH s r d", "PathSource(s)", plain)
+    frames = dissect(tmp_path, packets, lambda _: 200)
+    assert [frame["tcp.len"] for frame in frames[:3]] == [["1000"]] * 3
+    assert not any("tcp.analysis.lost_segment" in frame for frame in frames)
+    assert "udp.length.bad" not in frames[3]
+    assert all("pathval.cut" in frame and not is_malformed(frame) for frame in frames)
+
+
+def test_a_header_that_the_capture_cut_is_not_malformed(captured, control_messages, tmp_path):
+    whole = [packets[0] for _, packets, _ in captured.values()] + control_messages[:1]
+    cuts = [(packet, size) for packet in whole for size in range(21, len(packet), 5)]
+    frames = dissect(tmp_path, [packet for packet, _ in cuts], lambda number: cuts[number][1])
+    assert all("pathval.cut" in frame and not is_malformed(frame) for frame in frames)
+    assert {port for frame in frames for port in frame["tcp.dstport"]} == {"50000"}
+
+
+def test_a_header_that_an_icmp_error_quotes_is_not_malformed(captured, control_messages, tmp_path):
+    errors = {4: IP(src=V4.dst, dst=V4.src) / ICMP(type=11)}
+    errors[6] = IPv6(src=V6.dst, dst=V6.src) / ICMPv6PacketTooBig()
+    whole = [packet for _, packets, _ in captured.values() for packet in packets[:2]]
+    quotes = [
+        bytes(errors[packet[0] >> 4] / packet[:size])
+        for packet in whole + control_messages
+        for size in range(28 if packet[0] >> 4 == 4 else 48, len(packet), 12)
+    ]
+    frames = dissect(tmp_path, quotes)
+    assert all("pathval.scheme" in frame and not is_malformed(frame) for frame in frames)
 
 
 @pytest.mark.parametrize("unknown", [0, 3])

@@ -7,6 +7,7 @@
 local DATA_PROTOCOL, CONTROL_PROTOCOL, DRKEY = 253, 254, 31
 local KNOWN_VERSIONS = { [1] = true, [2] = true }
 local PREFIX_SIZE = 8
+local TCP, UDP = 6, 17
 
 local pathval = Proto("pathval", "Path Validation")
 local ip_protocols = DissectorTable.get("ip.proto")
@@ -16,7 +17,9 @@ local malformed = ProtoExpert.new("pathval.malformed", "The header is too short 
     expert.group.MALFORMED, expert.severity.ERROR)
 local unknown = ProtoExpert.new("pathval.unknown", "Unknown scheme or version",
     expert.group.UNDECODED, expert.severity.WARN)
-pathval.experts = { malformed, unknown }
+local cut = ProtoExpert.new("pathval.cut", "The capture or the ICMP error has only the packet's start",
+    expert.group.UNDECODED, expert.severity.NOTE)
+pathval.experts = { malformed, unknown, cut }
 
 -- Fields, by the part of their filter name that follows "pathval.".
 
@@ -78,7 +81,8 @@ pathval.prefs.field = Pref.uint("Bytes in each OV of opt-origin", 16, "PathInfo'
 
 local Reader = {}
 Reader.__index = Reader
-local OVERRUN = {}
+-- Errors: a field goes beyond the header's end, or only beyond the bytes that we have.
+local OVERRUN, CUT = {}, {}
 
 function Reader:left()
     return self.stop - self.at
@@ -86,6 +90,7 @@ end
 
 function Reader:peek(size)
     if size < 1 or size > self:left() then error(OVERRUN) end
+    if self.at + size > self.tvb:len() then error(CUT) end
     return self.tvb(self.at, size)
 end
 
@@ -109,6 +114,7 @@ end
 -- How many fields of `size` bytes come before zeros that may be padding.
 function Reader:fitting_before_padding(size)
     local count = self:fitting(size)
+    if self.stop > self.tvb:len() then return count end
     while count > 1 and self:left() - (count - 1) * size < 8
         and not self.tvb:raw(self.at + (count - 1) * size, size):find("[^%z]") do
         count = count - 1
@@ -391,23 +397,65 @@ local function read_header(r, pinfo, is_control)
     if r:left() > 0 then r:take("padding", r:left()) end
 end
 
+-- The payload
+
+-- Whether the bytes have all of their TCP or UDP header.
+local function has_transport_header(bytes, protocol)
+    if protocol == UDP then return bytes:len() >= 8 end
+    if protocol ~= TCP or bytes:len() < 20 then return false end
+    return bytes:len() >= 4 * bytes:range(12, 1):bitfield(0, 4)
+end
+
+-- TCP and UDP take their length from the buffer that they get. Lua cannot make a buffer that is
+-- longer than its bytes, so zeros stand for what the capture left out.
+local function filled_up(bytes, missing)
+    local filled = bytes:bytes()
+    filled:set_size(bytes:len() + missing)
+    return filled:tvb(("Payload, with %d zeros for what was not captured"):format(missing))
+end
+
+local function hand_on(tvb, start, pinfo, root)
+    local protocol, bytes = tvb(0, 1):uint(), tvb(start):tvb()
+    local payload = ip_protocols:get_dissector(protocol) or raw_data
+    local missing = tvb:reported_len() - tvb:len()
+    if pinfo.in_error_pkt then
+        if bytes:len() < 8 then payload = raw_data end -- the others expect this much of a quote
+    elseif missing > 0 and has_transport_header(bytes, protocol) then
+        bytes = filled_up(bytes, missing)
+    elseif missing > 0 and (protocol == TCP or protocol == UDP) then
+        payload = raw_data
+    end
+    -- A payload that is faulty has been marked by its own dissector.
+    pcall(payload.call, payload, bytes, pinfo, root)
+end
+
+-- The bytes from our header on that the packet had, which may be more than we have.
+local function original_length(tvb, pinfo)
+    if pinfo.in_error_pkt then return math.huge end -- an ICMP error quotes as much as it likes
+    return tvb:reported_len()
+end
+
 function pathval.dissector(tvb, pinfo, root)
     local is_control = pinfo.match_uint == CONTROL_PROTOCOL
-    local size = tvb:len() >= PREFIX_SIZE and PREFIX_SIZE + 8 * tvb(1, 1):uint() or PREFIX_SIZE
-    local stop = is_control and tvb:len() or math.min(size, tvb:len())
-    local tree = root:add(pathval, tvb(0, stop))
+    local size = tvb:len() >= 2 and PREFIX_SIZE + 8 * tvb(1, 1):uint() or PREFIX_SIZE
+    local length = original_length(tvb, pinfo)
+    local stop = math.min(size, length)
+    if is_control then stop = math.max(stop, tvb:reported_len()) end
+    local tree = root:add(pathval, tvb(0, math.min(stop, tvb:len())))
     pinfo.cols.protocol = "pathval"
 
     local reader = setmetatable({ tvb = tvb, tree = tree, at = 0, stop = stop, size = size }, Reader)
     local fine, problem = pcall(read_header, reader, pinfo, is_control)
-    if not fine and problem ~= OVERRUN then error(problem, 0) end
-    if not fine or size > tvb:len() then
+    if not fine and problem ~= OVERRUN and problem ~= CUT then error(problem, 0) end
+
+    -- A control message's fields run to the packet's end, which a quote does not show.
+    local is_quoted_control = is_control and pinfo.in_error_pkt
+    if size > length or (problem == OVERRUN and not is_quoted_control) then
         tree:add_proto_expert_info(malformed)
-    elseif stop < tvb:len() then
-        local payload = ip_protocols:get_dissector(tvb(0, 1):uint()) or raw_data
-        -- A payload that is cut short has been marked by its own dissector.
-        pcall(payload.call, payload, tvb(stop):tvb(), pinfo, root)
+        return tvb:len()
     end
+    if not fine or tvb:len() < tvb:reported_len() then tree:add_proto_expert_info(cut) end
+    if stop < tvb:len() then hand_on(tvb, stop, pinfo, root) end
     return tvb:len()
 end
 
