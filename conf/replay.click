@@ -5,13 +5,16 @@
 //
 // Real captures have VLAN tags, zero checksums and low TTLs, and may be taken half-way along a
 // source route, so nothing here checks or changes those.
+//
+// FromDump finds IP behind few link headers, and not behind two VLAN tags, MPLS or PPPoE; ToDump
+// writes a time of 0 as the present. 'pathval replay' has neither limit.
 
 require(package "pathval");
 define($SCHEME opt, $IN traffic.pcap, $OUT delivered.pcap);
 
 net :: PathInfo(SCHEME $SCHEME, PATH s r1 r2 r3 d, CHECK_ADDRESSES false);
 
-FromDump("$IN", FORCE_IP true, STOP true)
+capture :: FromDump("$IN", FORCE_IP true, STOP true)
   -> StripToNetworkHeader
   -> read :: Counter
   -> s :: PathSource(s)
@@ -20,8 +23,10 @@ FromDump("$IN", FORCE_IP true, STOP true)
   -> r3 :: PathRouter(r3)
   -> d :: PathDestination(d)
   -> ToDump("$OUT", ENCAP IP, SNAPLEN 0);
+capture[1] -> left_out :: Counter -> Discard;
 
 DriverManager(pause, write net.flush,
   print "$(net.scheme): delivered $(d.count) of $(read.count) IP packets",
+  print "left out $(left_out.count) frames in which the engine found no IP packet",
   printn s.drop_details,
   stop);

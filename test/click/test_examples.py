@@ -8,7 +8,7 @@ from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import Dot1Q, Ether
 from scapy.utils import rdpcap
 
-from harness import ROOT, SCHEMES, assorted_packets, family, read_capture, table, write_capture
+from harness import ROOT, SCHEMES, assorted_packets, family, read_capture, table, udp, write_capture
 from pathval import demo
 
 RECORDED = ROOT.parent / "shared" / "captures"
@@ -128,6 +128,13 @@ def test_replay_of_a_generated_capture(engine, scheme, tmp_path):
     ]
     write_capture(tmp_path / "my capture.pcap", frames, link_type=1)
     assert replay(engine, scheme, tmp_path / "my capture.pcap", tmp_path) == packets
+
+
+def test_replay_counts_the_frames_that_it_leaves_out(engine, tmp_path):
+    link = bytes.fromhex("020000000002 020000000001 88a8 0001 8100 0002 0800")
+    write_capture(tmp_path / "in.pcap", [link + udp()] * 2, link_type=1)
+    files = [f"IN={tmp_path / 'in.pcap'}", f"OUT={tmp_path / 'out.pcap'}"]
+    assert "left out 2 frames" in example(engine, "replay.click", *files)
 
 
 def ip_packet_in(frame):
