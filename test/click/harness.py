@@ -54,6 +54,17 @@ def now_ms():
     return time.time_ns() // 1_000_000
 
 
+def eventually(condition, seconds=60):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        value = condition()
+        if value:
+            return value
+        time.sleep(0.002)
+    raise AssertionError(f"still waiting after {seconds} seconds")
+
+
 def traffic(count, length=100, burst=32, to="10.0.9.1", options=""):
     """A graph's start that sends `count` UDP packets, and stops the driver once."""
     return (

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,14 +64,6 @@ def pings(node, address, *options):
 
 def stats():
     return {node["node"]: node for node in ask("stats")["nodes"]}
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return value
 
 
 def leftovers():

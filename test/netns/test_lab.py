@@ -15,7 +15,6 @@ from labs import (
     NAME,
     NEEDS,
     ask,
-    eventually,
     inside,
     lab,
     lab_command,
@@ -30,7 +29,7 @@ from scapy.layers.l2 import Ether
 
 import tutorial
 from command import FAT_TREE, LINE, call, complaint, every_click, on_engines, rejections, result
-from harness import SCHEMES, table
+from harness import SCHEMES, eventually, table
 from pathval.control import ControlSocket
 
 pytestmark = NEEDS

@@ -2,12 +2,14 @@
 
 import re
 import subprocess
+from itertools import islice, pairwise, permutations
 
 import networkx as nx
 import pytest
 
 from command import GOLDEN, LINE, call, complaint, every_click, every_engine, needs, output, result
-from pathval.engines import find_engines
+from pathval import counters
+from pathval.engines import choose_engine, find_engines
 from reference import keys
 
 
@@ -116,3 +118,41 @@ def test_a_thousand_nodes_that_are_all_on_paths(tmp_path):
     assert len(answer["nodes"]) == len(list(tmp_path.glob("out/keys/*.keys"))) == 1000
     (run,) = result("run", tmp_path / "tree", "--scheme=opt", "--count=2")["runs"]
     assert run["delivered"] == 900
+
+
+def star(file, leaves, flows):
+    links = [f"hub h{i}" for i in range(leaves)]
+    tables = "".join(f'[[flow]]\nfrom = "{a}"\nto = "{b}"\n' for a, b in flows)
+    file.write_text(f"version = 1\nlinks = {links}\n{tables}")
+    return file
+
+
+def busy_host(file, neighbours):
+    """The hub is a host, and the router between each leaf and the next."""
+    leaves = [f"h{i}" for i in range(neighbours)]
+    return star(file, neighbours, [("hub", "h0"), *pairwise(leaves)])
+
+
+@every_engine
+def test_a_host_routes_for_the_most_neighbours(tmp_path, engine):
+    file, out = busy_host(tmp_path / "star", 1024), tmp_path / "out"
+    output("generate", file, "--scheme=opt", "--out", out)
+    assert (out / "nodes" / "hub.click").stat().st_size < 400 * 1024
+    run = find_engines()[engine].run([out / "network.click", "COUNT=1"])
+    assert (run.returncode, run.stderr) == (0, "")
+    assert run.stdout.count("delivered 1") == 1024
+
+
+def test_one_neighbour_more_is_refused(tmp_path):
+    file, out = busy_host(tmp_path / "star", 1025), tmp_path / "out"
+    assert "hub has 1025 neighbours" in complaint("generate", file, "--scheme=opt", "--out", out)
+    assert not out.exists()
+
+
+def test_a_hundred_thousand_flows(tmp_path):
+    flows = islice(permutations([f"h{i}" for i in range(317)], 2), 100_000)
+    file, out = star(tmp_path / "star", 317, flows), tmp_path / "out"
+    assert len(result("generate", file, "--scheme=opt", "--out", out)["paths"]) == 100_000
+    graph = "PathInfo(FILE hub.keys); Idle -> PathForward(hub, TO h316) -> Discard;"
+    counters.run(choose_engine(), graph, [], steps=[], cwd=out / "keys")
+    assert (out / "keys" / "hub.keys").read_text().count("\npath ") >= 100_000

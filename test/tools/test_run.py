@@ -135,6 +135,26 @@ def test_tuning_reaches_the_scheme():
     )
 
 
+@every_engine
+def test_packets_must_fit_the_topologys_mtu(engine, tmp_path):
+    (tmp_path / "net").write_text("mtu = 1100\n" + LINE.read_text())
+    command = ["run", tmp_path / "net", "--scheme=opt", "--engine", engine]
+
+    def rejected(*options):
+        return rejections(result(*command, *options)["runs"][0])
+
+    room = 1100 - 128 - 28
+    assert rejected() == rejected(f"--length={room}") == "not caught"
+    assert rejected(f"--length={room + 1}") == rejected("--length=9000") == "s: too big"
+    assert rejected("--length=9000", "--mtu=9156") == "not caught"
+    assert f"leaves {room} for the UDP payload" in call(*command, "--length=9000")[2]
+
+
+def test_jumbo_packets_without_an_mtu_get_a_warning():
+    status, out, warning = call("run", LINE, "--scheme=opt", "--length=9000")
+    assert (status, "delivered 200" in out, "states no MTU" in warning) == (0, True, True)
+
+
 def test_the_picture_marks_rejections(tmp_path):
     output("run", FAT_TREE, "--scheme=opt", "--skip=core1", "--draw", tmp_path / "net.svg")
     texts = list(ElementTree.parse(tmp_path / "net.svg").iterfind(".//{*}text"))
@@ -161,6 +181,7 @@ def test_the_picture_marks_rejections(tmp_path):
         ("--scheme=opt --tune=GROUP=1);Discard(", "a keyword and one word"),
         ("--scheme=opt --tune=SEED=1", "SEED is not for tuning"),
         ("--scheme=opt --tune=GRUOP=4", "GRUOP"),
+        ("--scheme=symphony --tune=GROUP=0", "GROUP from 1 to"),
         ("--scheme=all --draw=a.svg", "--draw shows one scheme"),
         ("--scheme=opt --draw=a.gif", "ends in .svg"),
         ("--scheme=opt --draw=no/such/a.svg", "there is no folder no/such"),

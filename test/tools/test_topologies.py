@@ -3,6 +3,8 @@
 import json
 import subprocess
 from contextlib import suppress
+from ipaddress import ip_interface
+from itertools import permutations
 
 import networkx as nx
 import pytest
@@ -13,10 +15,11 @@ from hypothesis import strategies as st
 from command import GOLDEN, LINE, PROGRAM, call, complaint, every_engine, result
 from harness import SCHEMES
 from pathval import topology
+from pathval.addressing import host_addresses
 from pathval.errors import PathvalError
 from pathval.network import plan
-from pathval.topology.graph_formats import parse_graphml
-from pathval.topology.model import NODE_NAME
+from pathval.topology.model import NODE_NAME, Flow, Topology
+from pathval.topology.xml_formats import parse_xml
 
 FLOW = '\n[[flow]]\nfrom = "s"\nto = "d"\n'
 LINKS = 'version = 1\nlinks = ["s r d"]\n'
@@ -51,6 +54,22 @@ GRAPHML = """<?xml version="1.0" encoding="utf-8"?>
   </graph>
 </graphml>
 """
+JSON = """{
+  "directed": true, "graph": {"demands": {}},
+  "nodes": [
+    {"id": 0, "name": "São Paulo", "pos": [NaN, 1e999]},
+    {"id": 1, "name": "None"},
+    {"id": 2, "name": "None"},
+    {"id": 3, "label": "Z\\u00fcrich, x) -> Discard; //"},
+    {"id": 4, "name": "Łódź"}
+  ],
+  "edges": [
+    {"source": 0, "target": 1}, {"source": 1, "target": 0}, {"source": 1, "target": 2},
+    {"source": 2, "target": 2}, {"source": 3, "target": 2}, {"source": 3, "target": 4}
+  ]
+}
+"""
+GRAPHS = {"gml": GML, "graphml": GRAPHML, "json": JSON}
 
 
 def saved(folder, content):
@@ -128,9 +147,20 @@ def test_a_file_reads_the_same_however_it_is_saved(tmp_path, save):
             "s and d both have 10.0.0.0/8",
         ),
         (f'version = 1\nlinks = "s {" ".join(map(str, range(63)))} d"' + FLOW, "has 64 hops"),
-        (GML.replace("target 4", "target 9"), "undefined target 9"),
+        (GML.replace("target 4", "target 9"), "unknown node '9'"),
         (GRAPHML.replace('target="4"', 'target="9"'), "unknown node '9'"),
         (GRAPHML[:300], "bad GraphML"),
+        (GML[:-3], "the file ends before its last ']'"),
+        (GML + "]", "a ']' closes nothing, at line 15"),
+        (GML.replace('"Łódź"', '"Łódź'), "a string has no end"),
+        (GML.replace("id 4", "id 3"), "two nodes have the id '3'"),
+        (GML.replace("id 4", ""), "has no 'id'"),
+        (GML + GML, "there are 2 graphs"),
+        (JSON[:-3], "bad JSON"),
+        (JSON.replace('"target": 4', '"target": 9'), "unknown node '9'"),
+        (JSON.replace('"target": 4', '"to": 4'), "needs a 'source' and a 'target'"),
+        ('{"nodes": ["s"], "links": []}', "a node must be a JSON object, not 's'"),
+        ('{"elements": {}}', "has a list of 'nodes'"),
         (b"\xd4\xc3\xb2\xa1\x02\x00", "not a text file"),
         (b" " * (topology.LARGEST_FILE + 1), "16 MiB at most"),
     ],
@@ -142,18 +172,17 @@ def test_a_bad_topology_gets_its_cause_named(tmp_path, text, cause):
     assert not out.exists()
 
 
-def test_endless_nesting_is_refused(tmp_path):
+@pytest.mark.parametrize("start", ["links = ", '{"nodes": '], ids=["toml", "json"])
+def test_endless_nesting_is_refused(tmp_path, start):
     """In a process of its own, since the reference's libraries raise the recursion limit."""
-    command = [PROGRAM, "run", saved(tmp_path, "links = " + "[" * 5000), "--scheme=opt"]
+    command = [PROGRAM, "run", saved(tmp_path, start + "[" * 50_000), "--scheme=opt"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stderr.endswith(": brackets are nested too deeply\n")) == (
-        1,
-        True,
-    )
+    assert done.returncode == 1
+    assert done.stderr.endswith(": brackets are nested too deeply\n")
 
 
 @every_engine
-@pytest.mark.parametrize("text", [GML, GRAPHML], ids=["gml", "graphml"])
+@pytest.mark.parametrize("text", GRAPHS.values(), ids=GRAPHS)
 def test_labels_become_names(tmp_path, engine, text):
     file = saved(tmp_path, "\ufeff" + text.replace("\n", "\r\n"))
     run = result("run", file, "--from=sao paulo", "--to=Łódź", "--scheme=opt", "--engine", engine)
@@ -179,12 +208,12 @@ def test_names_that_mean_something_to_click_stay_names(tmp_path, engine):
 def test_any_labels_give_distinct_valid_names(labels):
     graph = nx.Graph()
     graph.add_nodes_from((i, {"label": label}) for i, label in enumerate(labels))
-    names = list(parse_graphml("".join(nx.generate_graphml(graph))).graph)
+    names = list(parse_xml("".join(nx.generate_graphml(graph))).graph)
     assert len({name.lower() for name in names}) == len(labels)
     assert all(NODE_NAME.fullmatch(name) for name in names)
 
 
-@pytest.mark.parametrize("text", [GML, GRAPHML, LINE.read_text()], ids=["gml", "graphml", "toml"])
+@pytest.mark.parametrize("text", [*GRAPHS.values(), LINE.read_text()], ids=[*GRAPHS, "toml"])
 def test_a_file_with_a_piece_missing_is_read_or_refused(tmp_path, text):
     outcomes = []
     for start in range(0, len(text), 3):
@@ -199,6 +228,21 @@ def test_equal_cost_paths_are_bounded(tmp_path):
     status, out, err = call("run", tmp_path / "grid", *ends, "--scheme=opt", "--json")
     assert (status, len(json.loads(out)["paths"])) == (0, 16)
     assert "using the first 16 equal-cost paths" in err
+
+
+def test_equal_cost_paths_are_those_of_networkx_in_its_order():
+    grid = nx.relabel_nodes(nx.grid_2d_graph(3, 4), "n{0[0]}{0[1]}".format)
+    flows = [Flow(a, b, "ecmp") for a, b in permutations(grid, 2)]
+    for (a, b), paths in plan(Topology(grid), flows).flows.items():
+        assert [list(path) for path in paths] == list(nx.all_shortest_paths(grid, a, b))
+
+
+def test_hosts_beyond_the_numbered_prefixes_get_addresses_of_their_own():
+    hosts = [str(number) for number in range(1 << 16)]
+    given = {"0": [ip_interface("10.0.1.9"), ip_interface("100.64.0.1")]}
+    found = host_addresses(Topology(addresses=given), hosts)
+    assert [str(address) for address in found["1"]] == ["10.0.2.1/24", "fd00:2::1/64"]
+    assert [str(address) for address in found[hosts[-1]]] == ["100.64.0.2/32", "fd01:1::1/64"]
 
 
 def zoo_file(name, file):

@@ -1,11 +1,10 @@
 """The key authority, which is the program pathval-keygen."""
 
-import errno
 import re
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from pathval import processes
 from pathval.engines import build_dir
 from pathval.errors import PathvalError, unknown
 from pathval.network import Network
@@ -14,14 +13,10 @@ SECRET_FILE = "authority.secret"
 KEYWORDS = ("BITS", "WIRE")  # those of PathInfo that pathval-keygen must know too
 
 
-def _keygen(*arguments: str) -> str:
-    command = [str(build_dir() / "bin" / "pathval-keygen"), *arguments]
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    except OSError as error:
-        if error.errno == errno.E2BIG:
-            raise PathvalError("too many paths for one command line; use fewer flows") from None
-        raise
+def _keygen(*arguments: str, text: str = "") -> str:
+    result = processes.run([build_dir() / "bin" / "pathval-keygen", *arguments], text=text)
+    if result.returncode < 0:
+        raise PathvalError(f"pathval-keygen was ended by signal {-result.returncode}")
     if result.returncode != 0:
         raise PathvalError(result.stderr.strip().removeprefix("pathval-keygen: "))
     return result.stdout
@@ -43,12 +38,14 @@ def issue_keys(network: Network, scheme: str, folder: Path, tuning: Mapping[str,
     settings = [
         f"--{keyword.lower()}={tuning[keyword]}" for keyword in KEYWORDS if keyword in tuning
     ]
+    statements = [f"path {' '.join(path)}\n" for path in network.paths]
+    statements += [f"address {host.name} {' '.join(host.prefixes)}\n" for host in network.hosts]
     _keygen(
         f"--out={folder}",
         f"--scheme={scheme}",
         *settings,
-        *(f"--path={' '.join(path)}" for path in network.paths),
-        *(f"--address={host.name} {' '.join(host.prefixes)}" for host in network.hosts),
+        "--input=/dev/stdin",
+        text="".join(statements),
     )
 
 

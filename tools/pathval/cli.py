@@ -1,13 +1,13 @@
 """The `pathval` command."""
 
 import argparse
-import os
+import io
 import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from pathval import __version__
+from pathval import __version__, terminal
 from pathval.commands import generate, keys, lab, replay, reproduce, run, schemes
 from pathval.errors import PathvalError
 
@@ -20,6 +20,10 @@ FAILURE, USAGE, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(USAGE, f"{self.prog}: {_one_line(message)} (see --help)\n")
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        terminal.say(end="")  # argparse does not check that its help was written
+        super().exit(status, message)
 
 
 def build_parser() -> Parser:
@@ -37,17 +41,21 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    if sys.stderr is None:  # it is closed; print() would send the messages to the results
+        sys.stderr = io.StringIO()
+    if sys.stdout is None:
+        return _fail("standard output is closed; send it to /dev/null instead")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may be in any encoding
     for ending in (signal.SIGTERM, signal.SIGHUP):  # these clean up as Ctrl-C does
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
     try:
+        arguments = build_parser().parse_args(argv)
         arguments.action(arguments)
-        sys.stdout.flush()
     except PathvalError as error:
         return _fail(str(error))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -21,7 +21,7 @@ def element_name(node: str) -> str:
 
 def link_address(node: Node, neighbour: str) -> str:
     """A port's Ethernet address. It is not the device's, so the kernel ignores frames for it."""
-    port = node.neighbours.index(neighbour)
+    port = node.ports[neighbour]
     return (b"\x02" + node.number.to_bytes(3) + port.to_bytes(2)).hex(":")
 
 

@@ -4,11 +4,18 @@ from pathlib import Path
 
 from pathval import authority
 from pathval.configs import element_name, render
+from pathval.errors import naming
 from pathval.experiment import Experiment
+from pathval.folders import FINISHED, UNFINISHED
 from pathval.mtu import Mtu
 from pathval.simulation import COUNT, LENGTH
 
 NETWORK, KEYS, NODES = "network.click", "keys", "nodes"
+
+
+def is_in(folder: Path) -> bool:
+    """Whether a network has been written to this folder, if only in part."""
+    return any((folder / part).is_dir() for part in (KEYS, NODES, UNFINISHED, FINISHED))
 
 
 def node_file(folder: Path, node: str, extension: str) -> Path:
@@ -25,7 +32,7 @@ def write_nodes(experiment: Experiment, mtu: Mtu, folder: Path, *, dpdk: bool = 
     for name, node in experiment.network.nodes.items():
         for extension in ("click", "sh"):
             text = render(f"node.{extension}", experiment=experiment, node=node, mtu=mtu, dpdk=dpdk)
-            node_file(folder, name, extension).write_text(text)
+            _write(node_file(folder, name, extension), text)
         node_file(folder, name, "sh").chmod(0o755)
 
 
@@ -36,5 +43,10 @@ def write_network(experiment: Experiment, folder: Path) -> None:
         f'delivered $({element_name(host.name)}/destination.count)"'
         for host in experiment.network.hosts
     ]
-    values = {"count": COUNT, "length": LENGTH, "captures": None, "ending": ending}
-    (folder / NETWORK).write_text(render("network.click", experiment=experiment, **values))
+    values = {"count": COUNT, "length": LENGTH, "files": None, "mtu": None, "ending": ending}
+    _write(folder / NETWORK, render("network.click", experiment=experiment, **values))
+
+
+def _write(file: Path, text: str) -> None:
+    with naming(file):
+        file.write_text(text)

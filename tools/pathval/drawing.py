@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from pathval.experiment import Experiment
 from pathval.network import Network
+from pathval.outputs import whole_file
 from pathval.report import NodeReport
 
 MOST_IDLE_NODES = 150
@@ -50,8 +51,8 @@ def draw(experiment: Experiment, reports: Sequence[NodeReport], title: str, file
         axes.add_collection(LineCollection(lines, colors=colour, linewidths=width, zorder=1))
     _draw_nodes(axes, places, experiment, {report.node: report for report in reports})
     figure.legend(loc="outside lower center", ncols=len(LEGEND), frameon=False)
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(file, dpi=150)
+    with rc_context({"svg.fonttype": "none"}), whole_file(file) as stream:
+        figure.savefig(stream, format=file.suffix[1:].lower(), dpi=150)
 
 
 def _lay_out(graph: "nx.Graph[str]", network: Network) -> Places:

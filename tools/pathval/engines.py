@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathval import processes
 from pathval.errors import PathvalError
 
 NAMES = ("click", "fastclick", "miniclick")
@@ -35,21 +36,20 @@ class Engine:
         self,
         arguments: Sequence[str | Path],
         *,
+        text: str = "",
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
+        descriptors: Sequence[int] = (),
         timeout: float | None = 120,
     ) -> subprocess.CompletedProcess[str]:
         """Runs the engine with `click`'s command-line arguments until it stops."""
-        return subprocess.run(
+        return processes.run(
             [self.program, *arguments],
+            text=text,
             cwd=cwd,
             env=self.environment(env),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
+            descriptors=descriptors,
             timeout=timeout,
-            check=False,
         )
 
 

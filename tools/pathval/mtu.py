@@ -7,6 +7,7 @@ from pathval.counters import EngineError, first_complaint
 from pathval.engines import choose_engine
 from pathval.errors import PathvalError
 from pathval.experiment import Experiment
+from pathval.simulation import Refused
 from pathval.terminal import warn
 
 ETHERNET = 1500
@@ -40,7 +41,7 @@ class Mtu:
             )
 
 
-def header_size(experiment: Experiment) -> int:
+def header_size(experiment: Experiment, *, quiet: bool = False) -> int:
     """The most bytes added to a packet, as a source on the longest path reports it."""
     if experiment.scheme is None:
         return 0
@@ -52,6 +53,7 @@ def header_size(experiment: Experiment) -> int:
     try:
         readings = counters.run(choose_engine("miniclick"), graph, [], steps=[], handlers=[handler])
     except EngineError as error:
-        raise PathvalError(f"{experiment.scheme}: {first_complaint(str(error))}") from None
-    warn(*readings.warnings())
+        raise Refused(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+    if not quiet:
+        warn(*readings.warnings())
     return readings[handler]

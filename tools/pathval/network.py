@@ -1,19 +1,17 @@
 """From a topology and its flows to paths, and to what each node on them has to do."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from ipaddress import IPv4Interface, IPv6Interface
-from itertools import count, islice, pairwise, zip_longest
+from functools import cached_property
+from itertools import count, pairwise, zip_longest
 
-import networkx as nx
-
+from pathval.addressing import host_addresses
 from pathval.errors import PathvalError
-from pathval.terminal import warn
+from pathval.routing import route_flows
 from pathval.topology.model import Address, Flow, Route, Topology
 
-MOST_HOPS = 63
-MOST_EQUAL_COST_PATHS = 16
+MOST_NEIGHBOURS = 1024  # as in PathForward
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,11 @@ class Node:
     @property
     def neighbours(self) -> list[str]:
         return list(self.devices)
+
+    @cached_property
+    def ports(self) -> dict[str, int]:
+        """By neighbour."""
+        return {neighbour: port for port, neighbour in enumerate(self.devices)}
 
     @property
     def is_host(self) -> bool:
@@ -61,13 +64,7 @@ class Network:
 
 def plan(topology: Topology, flows: Sequence[Flow]) -> Network:
     """Replies take a flow's paths backwards, unless they are a flow of their own."""
-    routed: dict[tuple[str, str], Sequence[Route]] = {}
-    for flow in flows:
-        if (flow.source, flow.destination) in routed:
-            raise PathvalError(
-                f"two flows run from {flow.source} to {flow.destination}; give one all the paths"
-            )
-        routed[flow.source, flow.destination] = _route(topology, flow)
+    routed = route_flows(topology, flows)
     paths = [path for routes in routed.values() for path in routes]
     paths += [path[::-1] for path in paths if (path[-1], path[0]) not in routed]
     hops = (hop for routes in routed.values() for hop in zip_longest(*routes))
@@ -82,32 +79,6 @@ def line(routers: int) -> Network:
     return plan(topology, [Flow("s", "d")])
 
 
-def _route(topology: Topology, flow: Flow) -> Sequence[Route]:
-    ends = f"from {flow.source} to {flow.destination}"
-    if flow.source == flow.destination:
-        raise PathvalError(f"a flow runs {ends}; it needs two different nodes")
-    try:
-        paths = flow.paths or _shortest_paths(topology, flow)
-    except nx.NetworkXNoPath:
-        raise PathvalError(f"there is no route {ends}; no chain of links joins them") from None
-    if (hops := max(map(len, paths)) - 1) > MOST_HOPS:
-        raise PathvalError(f"the path {ends} has {hops} hops; {MOST_HOPS} is the most")
-    return paths
-
-
-def _shortest_paths(topology: Topology, flow: Flow) -> Sequence[Route]:
-    if flow.routing == "shortest":
-        return [tuple(nx.shortest_path(topology.graph, flow.source, flow.destination))]
-    every = nx.all_shortest_paths(topology.graph, flow.source, flow.destination)
-    paths = [tuple(path) for path in islice(every, MOST_EQUAL_COST_PATHS + 1)]
-    if len(paths) > MOST_EQUAL_COST_PATHS:
-        warn(
-            f"using the first {MOST_EQUAL_COST_PATHS} equal-cost paths from {flow.source} to "
-            f"{flow.destination}; a flow's 'paths' can list more"
-        )
-    return paths[:MOST_EQUAL_COST_PATHS]
-
-
 def _nodes(topology: Topology, paths: Sequence[Route], order: Iterable[str]) -> dict[str, Node]:
     # Dictionaries serve as sets that keep their order.
     neighbours: dict[str, dict[str, None]] = defaultdict(dict)
@@ -117,8 +88,14 @@ def _nodes(topology: Topology, paths: Sequence[Route], order: Iterable[str]) -> 
         for a, b in pairwise(path):
             neighbours[a][b] = None
             neighbours[b][a] = None
+    for name, others in neighbours.items():
+        if len(others) > MOST_NEIGHBOURS:
+            raise PathvalError(
+                f"{name} has {len(others)} neighbours on the flows' paths; "
+                f"{MOST_NEIGHBOURS} is the most, so split that node or use fewer flows"
+            )
     routers = {name for path in paths for name in path[1:-1]}
-    addresses = _addresses(topology, list(peers))
+    addresses = host_addresses(topology, list(peers))
     return {
         name: Node(
             name,
@@ -133,37 +110,6 @@ def _nodes(topology: Topology, paths: Sequence[Route], order: Iterable[str]) -> 
 
 
 def _devices(given: Mapping[str, str], neighbours: Sequence[str]) -> dict[str, str]:
-    spare = (device for i in count() if (device := f"pv{i}") not in given.values())
+    taken = set(given.values())
+    spare = (f"pv{i}" for i in count() if f"pv{i}" not in taken)
     return {neighbour: given.get(neighbour) or next(spare) for neighbour in neighbours}
-
-
-def _addresses(topology: Topology, hosts: Sequence[str]) -> dict[str, list[Address]]:
-    """A host that was given no IPv4 or no IPv6 address gets the next free one."""
-    owners: dict[object, str] = {}
-    for host in hosts:
-        for address in topology.addresses.get(host, []):
-            if (owner := owners.setdefault(address.network, host)) != host:
-                raise PathvalError(
-                    f"{owner} and {host} both have {address.network}; give each host a prefix "
-                    "of its own, or addresses without a length"
-                )
-    given = [address for host in hosts for address in topology.addresses.get(host, [])]
-
-    def free(candidates: Iterator[Address]) -> Iterator[Address]:
-        yield from (new for new in candidates if not any(old.ip in new.network for old in given))
-        raise PathvalError("there are too many hosts to give each an address")
-
-    numbers = range(1, 1 << 16)
-    spare = {
-        4: free(IPv4Interface(f"10.{i >> 8}.{i & 255}.1/24") for i in numbers),
-        6: free(IPv6Interface(f"fd00:{i:x}::1/64") for i in numbers),
-    }
-    return {
-        host: [
-            address
-            for version in spare
-            for address in [a for a in topology.addresses.get(host, []) if a.version == version]
-            or [next(spare[version])]
-        ]
-        for host in hosts
-    }

@@ -1,20 +1,26 @@
 """Running a whole network in one process."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from pathval import report
 from pathval.configs import render
-from pathval.counters import EngineError, first_complaint, print_handlers, readings_of
+from pathval.counters import EngineError, Readings, first_complaint, print_handlers, readings_of
 from pathval.engines import Engine
 from pathval.errors import PathvalError
 from pathval.experiment import Experiment
-from pathval.report import NodeReport
+from pathval.report import NodeReport, Probe
 from pathval.terminal import warn, working
 
 COUNT = 200
 LENGTH = 1000
-SENT_FILE, DELIVERED_FILE = "sent.pcap", "delivered.pcap"
+
+
+class Files(NamedTuple):
+    """The descriptors of two pcap files: one to send, and one for what is delivered."""
+
+    sent: int
+    delivered: int
 
 
 class Refused(PathvalError):
@@ -27,12 +33,13 @@ def simulate(
     *,
     count: int = COUNT,
     length: int = LENGTH,
-    captures: Path | None = None,
+    mtu: int | None = None,
+    files: Files | None = None,
     quiet: bool = False,
 ) -> list[NodeReport]:
-    """Sends `count` UDP packets along each flow.
+    """Sends `count` UDP packets along each flow, or the `count` packets that `files` has.
 
-    Given the folder `captures`, it sends its SENT_FILE instead, and writes DELIVERED_FILE.
+    Sources reject a packet that would outgrow the `mtu`.
     """
     probes = report.probes(experiment)
     config = render(
@@ -40,16 +47,28 @@ def simulate(
         experiment=experiment,
         count=count,
         length=length,
-        captures=captures and (SENT_FILE, DELIVERED_FILE),
+        mtu=mtu,
+        files=files,
         ending=print_handlers(handler for probe in probes for handler in probe.handlers()),
     )
-    with TemporaryDirectory() as folder, working(f"running {experiment.scheme} on {engine.name}"):
-        file = Path(folder, "network.click")
-        file.write_text(config)
-        try:
-            readings = readings_of(engine, engine.run([file], cwd=captures, timeout=None))
-        except EngineError as error:
-            raise Refused(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+    with working(f"running {experiment.scheme} on {engine.name}"):
+        result = engine.run([], text=config, descriptors=files or (), timeout=None)
+    try:
+        readings = readings_of(engine, result)
+    except EngineError as error:
+        raise Refused(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+
+    handled, expected = _handled_by_sources(probes, readings), count * len(experiment.network.flows)
+    if handled != expected:
+        raise PathvalError(f"{engine.name} stopped after {handled} of {expected} packets")
     if not quiet:
         warn(*readings.warnings())
     return report.summarize(probes, readings)
+
+
+def _handled_by_sources(probes: Iterable[Probe], readings: Readings) -> int:
+    """Click exits as if all were well when a signal stops it, or when it cannot read on."""
+    sources = [probe.element for probe in probes if probe.kind == "source"]
+    sent = sum(readings[f"{source}.count"] for source in sources)
+    rejected = sum(sum(readings.table(f"{source}.drop_details").values()) for source in sources)
+    return sent + rejected

@@ -1,6 +1,7 @@
 """Results on standard output; warnings and progress on standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,24 @@ from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
+from pathval.errors import naming
+
 UNLIMITED_WIDTH = 1000
+
+
+def say(text: str = "", end: str = "\n") -> None:
+    """Prints a result at once, so that a failure shows here and not when Python exits."""
+    with naming("standard output"):
+        try:
+            print(text, end=end, flush=True)
+        except OSError:
+            _discard_results()
+            raise
+
+
+def _discard_results() -> None:
+    """Python would try again, as it exits, to write what is left."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def table(*headings: str) -> Table:
@@ -28,11 +46,11 @@ def show(content: Table) -> None:
     console = Console(width=width, markup=False, emoji=False, highlight=False)
     with console.capture() as captured:
         console.print(content)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    say("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def show_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    say(json.dumps(value, indent=2))
 
 
 def warn(*warnings: str) -> None:

@@ -1,28 +1,30 @@
-"""pcap and pcapng (the IETF's draft-ietf-opsawg-pcap and -pcapng), plain or in gzip.
+"""pcap and pcapng (the IETF's draft-ietf-opsawg-pcap and -pcapng).
 
-scapy's readers end silently at a damaged record, and here every frame must be accounted for.
+Every frame must be accounted for. scapy's readers end silently at a damaged record, and libpcap's
+refuses a pcapng file whose interfaces have different link types.
 """
 
-import gzip
 import struct
-import zlib
 from collections.abc import Iterator
-from io import BufferedIOBase, BufferedReader
 from typing import BinaryIO, NamedTuple
 
+from pathval.capture.stream import CaptureStream
 from pathval.errors import PathvalError
 
 RAW_IP = 101
-LONGEST_RECORD = 16 << 20
 SECOND = 10**9
 
-GZIP_MAGIC = b"\x1f\x8b"
 MICROSECOND_MAGIC, NANOSECOND_MAGIC = 0xA1B2C3D4, 0xA1B23C4D
-# Byte order, and nanoseconds in a tick.
+MODIFIED_MAGIC = 0xA1B2CD34  # some home routers write it; each record has 8 more bytes
+# Byte order, nanoseconds in a tick, and the size of a record's header.
 PCAP_KINDS = {
-    struct.pack(f"{order}I", magic): (order, tick)
+    struct.pack(f"{order}I", magic): (order, tick, header_size)
     for order in "<>"
-    for magic, tick in ((MICROSECOND_MAGIC, 1000), (NANOSECOND_MAGIC, 1))
+    for magic, tick, header_size in (
+        (MICROSECOND_MAGIC, 1000, 16),
+        (NANOSECOND_MAGIC, 1, 16),
+        (MODIFIED_MAGIC, 1000, 24),
+    )
 }
 SECTION_MAGIC = b"\n\r\r\n"
 SECTION_ORDERS = {b"\x4d\x3c\x2b\x1a": "<", b"\x1a\x2b\x3c\x4d": ">"}
@@ -43,12 +45,7 @@ class Interface(NamedTuple):
     offset: int  # in seconds
 
 
-class CutOff(Exception):
-    """The file ends inside a record, as when its writer was killed."""
-
-
-def read_frames(file: BufferedReader) -> Iterator[Frame]:
-    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+def read_frames(stream: CaptureStream) -> Iterator[Frame]:
     try:
         magic = stream.read(4)
         if magic == SECTION_MAGIC:
@@ -57,40 +54,27 @@ def read_frames(file: BufferedReader) -> Iterator[Frame]:
             yield from _pcap_frames(stream, *PCAP_KINDS[magic])
         else:
             raise PathvalError("this is not pcap or pcapng, plain or in gzip")
-    except EOFError:
-        raise CutOff from None
-    except (gzip.BadGzipFile, zlib.error) as error:
-        raise PathvalError(f"the gzip data is damaged: {error}") from None
     except (struct.error, LookupError):
         raise PathvalError("the file is damaged: a block contradicts itself or others") from None
 
 
-def _take(stream: BufferedIOBase, size: int, *, may_end: bool = False) -> bytes:
-    if not 0 <= size <= LONGEST_RECORD:
-        raise PathvalError(f"the file is damaged: a record claims {size} bytes")
-    data = stream.read(size)
-    if len(data) < size and (data or not may_end):
-        raise CutOff
-    return data
-
-
-def _pcap_frames(stream: BufferedIOBase, order: str, tick: int) -> Iterator[Frame]:
-    (link,) = struct.unpack(f"{order}16xI", _take(stream, 20))
+def _pcap_frames(stream: CaptureStream, order: str, tick: int, header_size: int) -> Iterator[Frame]:
+    (link,) = struct.unpack(f"{order}16xI", stream.take(20))
     link_type = link & 0xFFFF  # the other bits tell of a checksum after each frame
-    record = struct.Struct(f"{order}III4x")
-    while head := _take(stream, record.size, may_end=True):
-        seconds, ticks, size = record.unpack(head)
-        yield Frame(link_type, seconds * SECOND + ticks * tick, _take(stream, size))
+    record = struct.Struct(f"{order}III")
+    while head := stream.take(header_size, may_end=True):
+        seconds, ticks, size = record.unpack_from(head)
+        yield Frame(link_type, seconds * SECOND + ticks * tick, stream.take(size))
 
 
-def _pcapng_frames(stream: BufferedIOBase) -> Iterator[Frame]:
+def _pcapng_frames(stream: CaptureStream) -> Iterator[Frame]:
     interfaces: list[Interface] = []
-    head = SECTION_MAGIC + _take(stream, 8)
+    head = SECTION_MAGIC + stream.take(8)
     while head:
         if head.startswith(SECTION_MAGIC):
             order, interfaces = SECTION_ORDERS[head[8:]], []
         kind, size = struct.unpack_from(f"{order}II", head)
-        block = head + _take(stream, size - len(head))
+        block = head + stream.take(size - len(head))
         if block[-4:] != block[4:8]:
             raise PathvalError("the file is damaged: a block's two lengths differ")
         body = block[8:-4]
@@ -106,7 +90,7 @@ def _pcapng_frames(stream: BufferedIOBase) -> Iterator[Frame]:
             (size,) = struct.unpack_from(f"{order}I", body)
             link_type, snap_length, *_ = interfaces[0]
             yield Frame(link_type, 0, body[4 : 4 + min(size, snap_length or size)])
-        head = _take(stream, 12, may_end=True)
+        head = stream.take(12, may_end=True)
 
 
 def _interface(body: bytes, order: str) -> Interface:

@@ -1,62 +1,82 @@
 """Finding the IP packet in a frame."""
 
-from pathval.capture.files import RAW_IP, Frame
+from collections.abc import Iterator
 
-ETHERNET, COOKED, COOKED_V2 = 1, 113, 276
-# Where the EtherType is, and where the link header ends.
-TYPED_LINKS = {ETHERNET: (12, 14), COOKED: (14, 16), COOKED_V2: (0, 20)}
-LOOPBACK_LINKS = (0, 108)
-RAW_LINKS = (RAW_IP, 12, 14, 228, 229)
+from pathval.capture.files import Frame
+from pathval.capture.links import RAW_LINKS, without_link_headers
+from pathval.capture.reasons import CUT_SHORT, MALFORMED, NO_LENGTH, NOT_IP, TOO_BIG, Unusable
 
-VLAN_TYPES = (0x8100, 0x88A8, 0x9100)
-IP_TYPES = (0x0800, 0x86DD)
-IP_FAMILIES = (2, 10, 23, 24, 28, 30)  # AF_INET, and AF_INET6 on various systems
 LONGEST_PACKET = 0xFFFF
+IPV4_HEADER, IPV6_HEADER = 20, 40
 
-NOT_IP, CUT_SHORT, MALFORMED = "not IP", "cut short", "with a malformed IP header"
-
-
-class Unusable(Exception):
-    """The frame has no whole IP packet; the message says why."""
+HOP_BY_HOP, ROUTING, NO_NEXT_HEADER, DESTINATION_OPTIONS = 0, 43, 59, 60
+PAD1_OPTION, JUMBO_OPTION = 0, 0xC2
+PATHVAL_PROTOCOLS = (253, 254)
 
 
 def ip_packet(frame: Frame) -> bytes:
     """The packet without link header or padding."""
-    packet = frame.data[_link_header_size(frame) :]
-    version, words = divmod(_number(packet, 0, 1), 16)
+    packet = without_link_headers(frame)
+    version = _version(packet)
     if version == 4:
-        size = _number(packet, 2, 2)
-        if size == 0:
-            raise Unusable("with no IP length (segmentation offload)")
-        if not 20 <= 4 * words <= size:
-            raise Unusable(MALFORMED)
+        size = _ipv4_size(packet)
     elif version == 6:
-        size = 40 + _number(packet, 4, 2)
+        size = _ipv6_size(packet)
     else:
         raise Unusable(NOT_IP if frame.link_type in RAW_LINKS else MALFORMED)
     if size > len(packet):
         raise Unusable(CUT_SHORT)
     if size > LONGEST_PACKET:
-        raise Unusable("too big")
+        raise Unusable(TOO_BIG)
     return packet[:size]
 
 
-def _link_header_size(frame: Frame) -> int:
-    if frame.link_type in RAW_LINKS:
-        return 0
-    if frame.link_type in LOOPBACK_LINKS:
-        family = _number(frame.data, 0, 4)  # in the byte order of the machine that captured it
-        if family not in IP_FAMILIES and family / 2**24 not in IP_FAMILIES:
-            raise Unusable(NOT_IP)
-        return 4
-    if frame.link_type not in TYPED_LINKS:
-        raise Unusable(f"of the unsupported link type {frame.link_type}")
-    type_at, size = TYPED_LINKS[frame.link_type]
-    while (ether_type := _number(frame.data, type_at, 2)) in VLAN_TYPES:
-        type_at, size = size + 2, size + 4
-    if ether_type not in IP_TYPES:
-        raise Unusable(NOT_IP)
+def is_protected(packet: bytes) -> bool:
+    """Whether a whole IP packet has one of our protocol numbers, where our header would be."""
+    if _version(packet) == 4:
+        return packet[9] in PATHVAL_PROTOCOLS
+    protocol, at = packet[6], IPV6_HEADER
+    while protocol in (HOP_BY_HOP, ROUTING, DESTINATION_OPTIONS) and at + 2 <= len(packet):
+        protocol = packet[at]
+        at += _extension_size(packet, at)
+    return protocol in PATHVAL_PROTOCOLS
+
+
+def _version(packet: bytes) -> int:
+    return _number(packet, 0, 1) >> 4
+
+
+def _ipv4_size(packet: bytes) -> int:
+    size = _number(packet, 2, 2)
+    if size == 0:
+        raise Unusable(NO_LENGTH)
+    header_size = 4 * (packet[0] & 0x0F)
+    if not IPV4_HEADER <= header_size <= size:
+        raise Unusable(MALFORMED)
     return size
+
+
+def _ipv6_size(packet: bytes) -> int:
+    payload_size, next_header = _number(packet, 4, 2), _number(packet, 6, 1)
+    has_no_payload = next_header == NO_NEXT_HEADER or len(packet) <= IPV6_HEADER
+    if payload_size > 0 or has_no_payload:
+        return IPV6_HEADER + payload_size
+    if next_header == HOP_BY_HOP and JUMBO_OPTION in _hop_by_hop_options(packet):
+        raise Unusable(TOO_BIG)  # RFC 2675: only payloads of over 65,535 bytes have this option
+    raise Unusable(NO_LENGTH)
+
+
+def _hop_by_hop_options(packet: bytes) -> Iterator[int]:
+    """Their types."""
+    at, end = IPV6_HEADER + 2, IPV6_HEADER + _extension_size(packet, IPV6_HEADER)
+    while at < end:
+        option = _number(packet, at, 1)
+        yield option
+        at += 1 if option == PAD1_OPTION else 2 + _number(packet, at + 1, 1)
+
+
+def _extension_size(packet: bytes, at: int) -> int:
+    return 8 + 8 * _number(packet, at + 1, 1)
 
 
 def _number(data: bytes, at: int, size: int) -> int:

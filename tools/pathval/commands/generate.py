@@ -1,14 +1,10 @@
 """pathval generate"""
 
-import shutil
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from pathval import authority, deployment, terminal
+from pathval import authority, deployment, folders, terminal
 from pathval.commands import options
-from pathval.errors import PathvalError
 from pathval.mtu import ETHERNET, Mtu, header_size
 
 
@@ -38,11 +34,11 @@ def generate(arguments: Namespace) -> None:
     mtu = Mtu(arguments.mtu or network.topology.mtu or ETHERNET, header_size(experiment))
     mtu.check()
     with (
-        _new_folder(folder),
+        folders.filling(folder) as draft,
         terminal.working(f"writing {len(network.nodes)} nodes and their keys"),
     ):
-        deployment.write_network(experiment, folder)
-        deployment.write_nodes(experiment, mtu, folder, dpdk=arguments.dpdk)
+        deployment.write_network(experiment, draft)
+        deployment.write_nodes(experiment, mtu, draft, dpdk=arguments.dpdk)
 
     if arguments.json:
         terminal.show_json(
@@ -57,20 +53,9 @@ def generate(arguments: Namespace) -> None:
             }
         )
     else:
-        print(f"wrote network.click, and {len(network.nodes)} nodes with their keys, to {folder}")
-        print(f"{scheme}'s header takes up to {mtu.header} bytes; hosts get an MTU of {mtu.host}")
-
-
-@contextmanager
-def _new_folder(folder: Path) -> Iterator[None]:
-    """An empty folder, which is left empty if filling it fails."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if any(folder.iterdir()):
-        raise PathvalError(f"{folder} is not empty, and keys are never overwritten; choose another")
-    try:
-        yield
-    except BaseException:
-        (folder / deployment.NETWORK).unlink(missing_ok=True)
-        for part in (deployment.KEYS, deployment.NODES):
-            shutil.rmtree(folder / part, ignore_errors=True)
-        raise
+        terminal.say(
+            f"wrote network.click, and {len(network.nodes)} nodes with their keys, to {folder}"
+        )
+        terminal.say(
+            f"{scheme}'s header takes up to {mtu.header} bytes; hosts get an MTU of {mtu.host}"
+        )

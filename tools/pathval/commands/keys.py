@@ -1,13 +1,12 @@
 """pathval keys"""
 
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from pathval import authority, deployment, terminal
+from pathval import authority, deployment, folders, terminal
 from pathval.commands import options
 from pathval.control import ControlSocket, NotRunning
-from pathval.errors import PathvalError
 
 
 def register(commands: options.Commands) -> None:
@@ -38,24 +37,41 @@ def upgrade(arguments: Namespace) -> None:
 
 
 def _next_epoch(arguments: Namespace, *, upgrading: bool) -> None:
-    folder: Path = arguments.folder
-    keys = folder if (folder / authority.SECRET_FILE).exists() else folder / deployment.KEYS
-    if not (keys / authority.SECRET_FILE).exists():
-        raise PathvalError(f"there is no {authority.SECRET_FILE} in {folder} or {keys}")
-    with terminal.working("making keys"):
-        epoch = authority.rotate_keys(keys, upgrade=upgrading)
-    reloaded = []
-    for socket in sorted((keys.resolve().parent / deployment.NODES).glob("*.sock")):
-        with suppress(NotRunning), ControlSocket(socket) as click:
-            click.write("net.reload")
-            reloaded.append(socket.stem)
+    home, keys = _places(arguments.folder)
+    # pathval-keygen locks the keys. This lock lasts until the nodes have loaded them too.
+    with folders.locked(home) if home else nullcontext():
+        with terminal.working("making keys"):
+            epoch = authority.rotate_keys(keys, upgrade=upgrading)
+        reloaded = _reload_nodes(home) if home else []
 
     if arguments.json:
         terminal.show_json({"epoch": epoch, "reloaded": reloaded})
     else:
-        print(f"wrote the keys of epoch {epoch} to {keys}")
-        print(
+        terminal.say(f"wrote the keys of epoch {epoch} to {keys}")
+        terminal.say(
             f"reloaded {', '.join(reloaded)}" if reloaded else "copy them to the nodes, and reload"
         )
         if upgrading:
-            print("they have the newest wire version; once all nodes have loaded them, rotate")
+            terminal.say(
+                "they have the newest wire version; once all nodes have loaded them, rotate"
+            )
+
+
+def _places(folder: Path) -> tuple[Path | None, Path]:
+    """The generated network's folder, if there is one, and the folder of its keys."""
+    if deployment.is_in(folder) and not (folder / authority.SECRET_FILE).exists():
+        return folder, folder / deployment.KEYS
+    above = folder.resolve().parent
+    if (above / deployment.NODES).is_dir():
+        return above, folder
+    return None, folder
+
+
+def _reload_nodes(home: Path) -> list[str]:
+    """Returns those that are running."""
+    reloaded = []
+    for socket in sorted((home / deployment.NODES).glob("*.sock")):
+        with suppress(NotRunning), ControlSocket(socket) as click:
+            click.write("net.reload")
+            reloaded.append(socket.stem)
+    return reloaded

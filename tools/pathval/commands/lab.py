@@ -63,7 +63,7 @@ def up(arguments: Namespace) -> None:
         links = (f"{device} to {other}" for other, device in record.devices[node].items())
         table.add_row(node, " ".join(addresses) or "-", ", ".join(links))
     terminal.show(table)
-    print(
+    terminal.say(
         f"\n{scheme} is running on {record.engine}, from {lab.folder}; "
         f"the MTU is {record.link_mtu} on links and {record.host_mtu} on hosts"
     )
@@ -93,7 +93,7 @@ def stats(arguments: Namespace) -> None:
     for name, remark in report.fault_remarks(record.faults).items():
         remarks[name] += f"; {remark}"
     report.show_nodes(nodes, remarks)
-    print(f"\n{report.headline(record.scheme, record.engine, nodes)}")
+    terminal.say(f"\n{report.headline(record.scheme, record.engine, nodes)}")
 
 
 def down(arguments: Namespace) -> None:

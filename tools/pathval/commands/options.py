@@ -62,7 +62,7 @@ def number_in(allowed: range) -> Callable[[str], int]:
 
 def add_topology(parser: ArgumentParser, name: str = "topology", remark: str = "") -> None:
     parser.add_argument(
-        name, type=Path, metavar="TOPOLOGY", help=f"a TOML, GraphML or GML file{remark}"
+        name, type=Path, metavar="TOPOLOGY", help=f"a TOML, GraphML, GML or JSON file{remark}"
     )
     group = parser.add_argument_group("paths")
     group.add_argument(
@@ -151,14 +151,6 @@ def experiment_of(arguments: Namespace, network: Network, scheme: str) -> Experi
     elif TAMPER_ACTIONS.keys().isdisjoint(faults.values()):
         raise PathvalError("--probability goes with --alter, --drop or --replay")
     return Experiment(network, scheme, dict(arguments.tune), faults, probability, arguments.control)
-
-
-def require_folder_for(file: Path) -> None:
-    """Fails before the work, and not after it."""
-    if file.is_dir():
-        raise PathvalError(f"cannot write {file}: it is a folder")
-    if not file.parent.is_dir():
-        raise PathvalError(f"cannot write {file}: there is no folder {file.parent}")
 
 
 def _keyword(text: str) -> tuple[str, str]:

@@ -1,15 +1,13 @@
 """pathval replay"""
 
-import shutil
+import sys
 from argparse import Namespace
 from collections import Counter
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from pathval import authority, report, simulation, terminal
-from pathval.capture.files import CutOff, RawIpWriter, read_frames
-from pathval.capture.frames import CUT_SHORT, Unusable, ip_packet
+from pathval import authority, outputs, report, simulation, terminal
 from pathval.commands import options
 from pathval.engines import choose_engine
 from pathval.errors import PathvalError
@@ -40,32 +38,54 @@ def register(commands: options.Commands) -> None:
 
 def replay(arguments: Namespace) -> None:
     """Sends every whole IP packet of a capture from one source to one destination, whatever its
-    addresses and as fast as possible. Other frames are counted and left out."""
+    addresses and as fast as possible. Other frames are counted and left out. It does not verify
+    packets that were captured with a pathval header."""
+    from pathval.capture.transit import transit  # scapy is slow to import
+
     scheme, engine = authority.find_scheme(arguments.scheme), choose_engine(arguments.engine)
     experiment = options.experiment_of(arguments, _network(arguments), scheme)
-    options.require_folder_for(arguments.out)
-    if arguments.out.exists() and arguments.out.samefile(arguments.capture):
-        raise PathvalError("--out would overwrite the capture; choose another file")
+    outputs.check_target(arguments.out, capture=arguments.capture, topology=arguments.topology)
+    results = sys.stderr if outputs.is_standard_output(arguments.out) else sys.stdout
 
-    with TemporaryDirectory() as name:
-        folder = Path(name)
+    with transit() as capture:
         with terminal.working(f"reading {arguments.capture}"):
-            packets, left_out = _extract(arguments.capture, folder / simulation.SENT_FILE)
-        nodes = simulation.simulate(experiment, engine, captures=folder)
-        with (
-            (folder / simulation.DELIVERED_FILE).open("rb") as done,
-            arguments.out.open("wb") as out,
-        ):
-            shutil.copyfileobj(done, out)
+            capture.load(arguments.capture)
+        if capture.left_out and not capture.packets:
+            raise PathvalError(
+                f"{arguments.capture} has no whole IP packet: {_listed(capture.left_out)}"
+            )
+        if capture.protected:
+            terminal.warn(
+                f"{capture.protected} of {capture.packets} packets have a pathval header already "
+                "(IP protocol 253 or 254). replay does not verify it: it adds a second header, "
+                "and checks only that one"
+            )
+        files = simulation.Files(capture.sent.fileno(), capture.delivered.fileno())
+        nodes = simulation.simulate(experiment, engine, count=capture.packets, files=files)
+        totals = report.totals(nodes)
+        capture.save(arguments.out, totals["delivered"])
 
-    frames = packets + left_out.total()
-    if arguments.json:
-        summary = {"scheme": scheme, "engine": engine.name, "frames": frames, "left_out": left_out}
-        terminal.show_json({**summary, **report.totals(nodes), "nodes": list(map(asdict, nodes))})
-    else:
+    with redirect_stdout(results):
+        if arguments.json:
+            terminal.show_json(
+                {
+                    "scheme": scheme,
+                    "engine": engine.name,
+                    "frames": capture.frames,
+                    "left_out": capture.left_out,
+                    "already_protected": capture.protected,
+                    **totals,
+                    "nodes": [asdict(node) for node in nodes],
+                }
+            )
+            return
         report.show_nodes(nodes, report.fault_remarks(experiment.faults))
-        print(f"\nread {frames} frames; left out {_listed(left_out) or 'none'}")
-        print(report.headline(scheme, engine.name, nodes))
+        terminal.say(
+            f"\nread {capture.frames} frames; left out {_listed(capture.left_out) or 'none'}"
+        )
+        if capture.protected:
+            terminal.say(f"the earlier headers of {capture.protected} packets were not verified")
+        terminal.say(report.headline(scheme, engine.name, nodes))
 
 
 def _network(arguments: Namespace) -> Network:
@@ -77,30 +97,6 @@ def _network(arguments: Namespace) -> Network:
     if len(network.flows) > 1:
         raise PathvalError("a capture takes one flow; choose it with --from and --to")
     return network
-
-
-def _extract(capture: Path, target: Path) -> tuple[int, Counter[str]]:
-    """Copies the IP packets. Returns their number, and the other frames' by reason."""
-    packets, left_out = 0, Counter[str]()
-    with capture.open("rb") as source, target.open("wb") as file:
-        writer = RawIpWriter(file)
-        try:
-            for frame in read_frames(source):
-                try:
-                    writer.write(frame.nanoseconds, ip_packet(frame))
-                    packets += 1
-                except Unusable as reason:
-                    left_out[str(reason)] += 1
-        except CutOff:
-            terminal.warn(f"{capture} ends in the middle of a record")
-            left_out[CUT_SHORT] += 1
-        except PathvalError as error:
-            frames = packets + left_out.total()
-            place = f", after frame {frames}" if frames else ""
-            raise PathvalError(f"{capture}{place}: {error}") from None
-    if left_out and not packets:
-        raise PathvalError(f"{capture} has no whole IP packet: {_listed(left_out)}")
-    return packets, left_out
 
 
 def _listed(left_out: Counter[str]) -> str:

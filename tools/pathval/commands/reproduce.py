@@ -64,7 +64,7 @@ def reproduce(arguments: Namespace) -> None:
         experiments = [_as_json(outcome) for outcome in outcomes]
         terminal.show_json({"report": str(report), "machine": about, "experiments": experiments})
     else:
-        print(f"wrote {report}")
+        terminal.say(f"wrote {report}")
     if failed := [outcome for outcome in outcomes if outcome.failure]:
         names = ", ".join(outcome.experiment.name for outcome in failed)
         raise PathvalError(f"{names} failed: {failed[0].failure}")
@@ -77,15 +77,17 @@ def _engines(name: str | None) -> list[engines.Engine]:
 
 
 def _show(outcome: Outcome) -> None:
-    print(f"{outcome.experiment.name:<22} {outcome.summary}", flush=True)
+    terminal.say(f"{outcome.experiment.name:<22} {outcome.summary}")
     if outcome.finding and outcome.study.every_engine:
-        print()
+        terminal.say()
         _show_table(outcome.finding)
-        print()
+        terminal.say()
         for claim in outcome.claims:
             if not claim.holds:
-                print(f"does not hold: {claim.text} Here: {claim.found}. {claim.why}".strip())
-        print(end="" if all(claim.holds for claim in outcome.claims) else "\n", flush=True)
+                terminal.say(
+                    f"does not hold: {claim.text} Here: {claim.found}. {claim.why}".strip()
+                )
+        terminal.say(end="" if all(claim.holds for claim in outcome.claims) else "\n")
 
 
 def _show_table(finding: Finding) -> None:

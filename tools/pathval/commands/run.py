@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from pathval import authority, report, simulation, terminal
+from pathval import authority, outputs, report, simulation, terminal
 from pathval.commands import options
 from pathval.engines import choose_engine
 from pathval.errors import PathvalError
+from pathval.experiment import Experiment
+from pathval.mtu import ETHERNET, header_size
 from pathval.report import NodeReport
 
 PICTURE_TYPES = (".svg", ".png", ".pdf")
+UDP_HEADERS = 28  # those of IPv4 and UDP
 
 
 def register(commands: options.Commands) -> None:
@@ -36,10 +39,10 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "--length",
         type=options.number_in(range(65508)),
-        default=simulation.LENGTH,
         metavar="BYTES",
-        help="UDP payload of each packet (default: %(default)s)",
+        help=f"UDP payload of each packet (default: {simulation.LENGTH}, or what the MTU leaves)",
     )
+    options.add_mtu(parser, "no limit")
     parser.add_argument(
         "--draw", type=Path, metavar="FILE", help="draw the result, as .svg, .png or .pdf"
     )
@@ -51,15 +54,23 @@ def run(arguments: Namespace) -> None:
     comparing = arguments.scheme.lower() == "all"
     if arguments.draw:
         _check_picture(arguments.draw, comparing)
+        outputs.check_target(arguments.draw, topology=arguments.topology)
     schemes = authority.list_schemes() if comparing else [authority.find_scheme(arguments.scheme)]
     network, engine = options.network_of(arguments), choose_engine(arguments.engine)
+    mtu = arguments.mtu or network.topology.mtu
+    if mtu is None and (arguments.length or 0) + UDP_HEADERS > ETHERNET:
+        terminal.warn(
+            f"the topology states no MTU, so none is enforced; packets of "
+            f"{arguments.length + UDP_HEADERS} bytes would not cross links of {ETHERNET} (--mtu)"
+        )
 
     results, failures = {}, []
     for scheme in schemes:
         experiment = options.experiment_of(arguments, network, scheme)
         try:
+            length = _payload_length(experiment, arguments.length, mtu)
             results[scheme] = simulation.simulate(
-                experiment, engine, count=arguments.count, length=arguments.length
+                experiment, engine, count=arguments.count, length=length, mtu=mtu
             )
         except simulation.Refused as error:
             failures.append(str(error))
@@ -76,7 +87,7 @@ def run(arguments: Namespace) -> None:
         _show_comparison(results)
     else:
         report.show_nodes(results[scheme], report.fault_remarks(experiment.faults))
-        print(f"\n{report.headline(scheme, engine.name, results[scheme])}")
+        terminal.say(f"\n{report.headline(scheme, engine.name, results[scheme])}")
     if arguments.draw:
         from pathval.drawing import draw  # matplotlib takes a second to load
 
@@ -86,12 +97,25 @@ def run(arguments: Namespace) -> None:
         raise PathvalError("; ".join(failures))
 
 
+def _payload_length(experiment: Experiment, wanted: int | None, mtu: int | None) -> int:
+    if mtu is None:
+        return simulation.LENGTH if wanted is None else wanted
+    header = header_size(experiment, quiet=True)
+    room = mtu - header - UDP_HEADERS
+    length = min(simulation.LENGTH, max(room, 0)) if wanted is None else wanted
+    if length > room:
+        terminal.warn(
+            f"{experiment.scheme}'s header of up to {header} bytes leaves {max(room, 0)} for the "
+            f"UDP payload in an MTU of {mtu}; sources reject longer packets as 'too big'"
+        )
+    return length
+
+
 def _check_picture(file: Path, comparing: bool) -> None:
     if comparing:
         raise PathvalError("--draw shows one scheme; name one instead of 'all'")
     if file.suffix.lower() not in PICTURE_TYPES:
         raise PathvalError(f"--draw needs a file whose name ends in {', '.join(PICTURE_TYPES)}")
-    options.require_folder_for(file)
 
 
 def _show_comparison(results: Mapping[str, Sequence[NodeReport]]) -> None:

@@ -16,4 +16,4 @@ def schemes(arguments: Namespace) -> None:
     if arguments.json:
         terminal.show_json({"schemes": names})
     else:
-        print("\n".join(names))
+        terminal.say("\n".join(names))

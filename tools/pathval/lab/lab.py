@@ -8,10 +8,10 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from pathval import deployment, report
+from pathval import deployment, outputs, report
 from pathval.control import ControlSocket, NotRunning
 from pathval.counters import Readings, first_complaint
 from pathval.deployment import node_file
@@ -47,6 +47,7 @@ class Record:
     labels: dict[str, str]
     faults: dict[str, str]
     probes: list[dict[str, str]]
+    ids: dict[str, str] = field(default_factory=dict)
 
 
 class Lab:
@@ -85,7 +86,7 @@ class Lab:
 
         self._claim(list(experiment.network.nodes))
         try:
-            self._record_file.write_text(json.dumps(asdict(record)))
+            outputs.write_text(self._record_file, json.dumps(asdict(record)))
             deployment.write_nodes(experiment, mtu, self.folder)
             self._wire(experiment)
             self._start(list(experiment.network.nodes), engine)
@@ -106,7 +107,7 @@ class Lab:
     def command(self, node: str, command: Sequence[str]) -> list[str]:
         """The command line that runs `command` on a node, which may be given by its label."""
         record = self.record()
-        topology = Topology(labels=record.labels)
+        topology = Topology(labels=record.labels, ids=record.ids)
         topology.graph.add_nodes_from(record.addresses)
         return namespaces.inside(self.namespace(topology.find(node)), *command)
 
@@ -194,7 +195,7 @@ class Lab:
 
 
 def _record_of(experiment: Experiment, engine: Engine, mtu: Mtu) -> Record:
-    nodes, labels = experiment.network.nodes, experiment.network.topology.labels
+    nodes, topology = experiment.network.nodes, experiment.network.topology
     return Record(
         scheme=experiment.scheme,
         engine=engine.name,
@@ -205,9 +206,10 @@ def _record_of(experiment: Experiment, engine: Engine, mtu: Mtu) -> Record:
             for name, node in nodes.items()
         },
         devices={name: dict(node.devices) for name, node in nodes.items()},
-        labels={name: labels.get(name, name) for name in nodes},
+        labels={name: topology.labels.get(name, name) for name in nodes},
         faults=dict(experiment.faults),
         probes=[asdict(probe) for probe in report.probes(experiment)],
+        ids={identity: name for identity, name in topology.ids.items() if name in nodes},
     )
 
 

@@ -2,11 +2,13 @@
 
 import base64
 import csv
+import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
 
+from pathval.outputs import write_text
 from pathval.reproduce import plots
 from pathval.reproduce.findings import Cell, Finding, Plot, shown
 from pathval.reproduce.runner import Outcome
@@ -15,13 +17,14 @@ REPORT = "report.html"
 
 
 def write_finding(folder: Path, name: str, finding: Finding) -> None:
-    with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, finding.columns)
-        writer.writeheader()
-        writer.writerows({key: _plain(cell) for key, cell in row.items()} for row in finding.rows)
+    table = io.StringIO()
+    writer = csv.DictWriter(table, finding.columns)
+    writer.writeheader()
+    writer.writerows({key: _plain(cell) for key, cell in row.items()} for row in finding.rows)
+    write_text(folder / f"{name}.csv", table.getvalue())
     for plot in finding.plots:
         if plot.file:
-            (folder / plot.file).write_text(plots.draw(plot, finding.rows), encoding="utf-8")
+            write_text(folder / plot.file, plots.draw(plot, finding.rows))
 
 
 def _plain(cell: Cell) -> Cell:
@@ -43,7 +46,7 @@ def write_report(
     page = environment.get_template("report.html.j2").render(
         studies=studies.values(), about=about, warnings=warnings
     )
-    (folder / REPORT).write_text(page, encoding="utf-8")
+    write_text(folder / REPORT, page)
     return folder / REPORT
 
 

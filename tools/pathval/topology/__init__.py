@@ -1,44 +1,49 @@
-"""Reading topology files: our TOML format, GraphML and GML."""
+"""Reading topology files: our TOML format, and graphs that other programs write."""
 
-import codecs
 import re
 from pathlib import Path
 
-from pathval.errors import PathvalError
-from pathval.topology.graph_formats import parse_gml, parse_graphml
-from pathval.topology.model import Topology
+from bs4.dammit import EncodingDetector, UnicodeDammit
+
+from pathval.errors import PathvalError, naming
+from pathval.topology.gml_format import is_gml, parse_gml
+from pathval.topology.json_format import parse_json
+from pathval.topology.model import FORMATS, Topology
 from pathval.topology.toml_format import parse_toml
+from pathval.topology.xml_formats import parse_xml
 
 LARGEST_FILE = 16 << 20
 
 
 def load(path: Path) -> Topology:
     """Reads a topology. Its content tells the format, whatever its name."""
-    with path.open("rb") as file:
+    with naming(path), path.open("rb") as file:
         data = file.read(LARGEST_FILE + 1)
     try:
         if len(data) > LARGEST_FILE:
             raise PathvalError(f"a topology may have {LARGEST_FILE >> 20} MiB at most")
-        text = _decode(data)
-        if not text.strip():
-            raise PathvalError("the file is empty")
-        if text.lstrip().startswith("<"):
-            return parse_graphml(text)
-        if re.search(r"^[ \t]*graph\s*\[", text, re.MULTILINE):
-            return parse_gml(text)
-        return parse_toml(text)
+        return _parse(_text_of(data))
     except PathvalError as error:
         raise PathvalError(f"{path}: {error}") from None
-    except RecursionError:
-        raise PathvalError(f"{path}: brackets are nested too deeply") from None
 
 
-def _decode(data: bytes) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # covers Latin-1, which GML prescribes
-    if "\0" in text:
-        raise PathvalError("this is not a text file; a topology is TOML, GraphML or GML")
+def _text_of(data: bytes) -> str:
+    # Without the second encoding, the result would depend on which guessing library is installed.
+    encodings = ["utf-8", EncodingDetector.find_declared_encoding(data) or "windows-1252"]
+    text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
     return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _parse(text: str) -> Topology:
+    if "\0" in text:
+        raise PathvalError(f"this is not a text file; {FORMATS}")
+    first_character = text.lstrip()[:1]
+    if not first_character:
+        raise PathvalError("the file is empty")
+    if first_character == "<":
+        return parse_xml(text)
+    if first_character == "{":
+        return parse_json(text)
+    if is_gml(text):
+        return parse_gml(text)
+    return parse_toml(text)

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from ipaddress import IPv4Interface, IPv6Interface
 
 import networkx as nx
 
-from pathval.errors import PathvalError, quoted, unknown
+from pathval.errors import PathvalError, listed, quoted, unknown
+
+FORMATS = "a topology is pathval's TOML, GraphML, GML, node-link JSON or SNDlib's XML"
 
 LONGEST_NAME = 63
 NODE_NAME = re.compile(rf"\w[\w.-]{{0,{LONGEST_NAME - 1}}}", re.ASCII)
@@ -38,23 +42,39 @@ class Topology:
     addresses: dict[str, list[Address]] = field(default_factory=dict)
     devices: dict[str, dict[str, str]] = field(default_factory=dict)  # by node, then neighbour
     labels: dict[str, str] = field(default_factory=dict)  # what names were made from
+    ids: dict[str, str] = field(default_factory=dict)  # names, by the ids in a graph's file
 
     def find(self, text: str) -> str:
-        """The node that has this name or label. Accents and letter case may differ."""
+        """The node that has this name, label or id. Accents and letter case may differ."""
         if text in self.graph:
             return text
-        labels = {node: self.labels.get(node, node) for node in self.graph}
-        matches = [node for node, label in labels.items() if label == text] or [
-            node for node, label in labels.items() if _folded(text) in map(_folded, (node, label))
-        ]
-        if not matches:
-            raise unknown("node", text, self.graph)
+        matches = self._by_label.get(text) or self._by_folded.get(_folded(text), [])
         if len(matches) > 1:
             raise PathvalError(
-                f"{len(matches)} nodes are labelled {quoted(text)}; "
-                f"choose from {', '.join(matches)}"
+                f"{len(matches)} nodes are labelled {quoted(text)}; choose from {listed(matches)}"
             )
-        return matches[0]
+        if matches:
+            return matches[0]
+        if text in self.ids:
+            return self.ids[text]
+        raise unknown("node", text, self.graph)
+
+    # These two are made by the first search that needs them, when the graph has all its nodes.
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[str]]:
+        nodes = defaultdict(list)
+        for node, label in self.labels.items():
+            nodes[label].append(node)
+        return nodes
+
+    @cached_property
+    def _by_folded(self) -> dict[str, list[str]]:
+        nodes = defaultdict(list)
+        for node in self.graph:
+            for spelling in {_folded(node), _folded(self.labels.get(node, node))}:
+                nodes[spelling].append(node)
+        return nodes
 
 
 def name_from(label: str) -> str:

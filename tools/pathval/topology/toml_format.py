@@ -1,30 +1,37 @@
 """Our own topology format, which docs/topologies.md describes."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from ipaddress import ip_interface
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import rtoml
+
 from pathval.errors import PathvalError, quoted, unknown
-from pathval.topology.model import MTUS, NODE_NAME, ROUTINGS, Address, Flow, Route, Topology
+from pathval.topology.model import (
+    FORMATS,
+    MTUS,
+    NODE_NAME,
+    ROUTINGS,
+    Address,
+    Flow,
+    Route,
+    Topology,
+)
 
 VERSION = 1
 DEVICE_NAME = re.compile(r"\w[\w.-]{0,14}", re.ASCII)
+# A file that has no such line was not meant to be one of ours.
+KEY_AND_VALUE = re.compile(r"^[ \t\"']*+(version|links)[ \t\"']*+=", re.IGNORECASE | re.MULTILINE)
 KINDS = {int: "a whole number", str: "text in quotes", list: "a list", dict: "a table"}
 
 T = TypeVar("T")
 
 
 def parse_toml(text: str) -> Topology:
-    try:
-        document = tomllib.loads(text)
-    except ValueError as error:
-        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-        line = ": " + quoted(text.split("\n")[int(place[1]) - 1]) if place else ""
-        raise PathvalError(f"bad TOML: {error}{line}") from None
+    document = _document(text)
     # A later version may have other keys, so its number is the better thing to complain of.
     version = next((value for key, value in document.items() if key.lower() == "version"), None)
     with _within("version"):
@@ -49,6 +56,26 @@ def parse_toml(text: str) -> Topology:
         with _within(f"node {quoted(name)}"):
             _read_node(_node(name, topology), settings, topology)
     return topology
+
+
+def _document(text: str) -> dict[str, Any]:
+    """tomllib's memory grows with the square of a dotted key's length; rtoml has limits."""
+    try:
+        return rtoml.loads(text)
+    except rtoml.TomlParsingError as error:
+        problem = str(error)
+    if "recursion depth" in problem:
+        raise PathvalError("brackets are nested too deeply")
+    if "recursion limit" in problem:
+        raise PathvalError("a dotted key has too many parts")
+    if not KEY_AND_VALUE.search(text):
+        raise PathvalError(f"this is in no format that we read; {FORMATS}")
+    place = re.fullmatch(r"(.*) at line (\d+) column (\d+)", problem)
+    if not place:
+        raise PathvalError(f"bad TOML: {problem}")
+    cause, line, column = place.groups()
+    content = quoted(text.split("\n")[int(line) - 1])
+    raise PathvalError(f"bad TOML: {cause} (at line {line}, column {column}): {content}")
 
 
 def _read_links(chains: object, topology: Topology) -> None:
@@ -104,15 +131,17 @@ def _read_node(name: str, value: object, topology: Topology) -> None:
     fields = _fields(value, optional=("addresses", "devices"))
     topology.addresses[name] = [_address(text) for text in _list_of(fields.get("addresses", []))]
     devices = topology.devices[name] = {}
+    taken = set()
     for other, device in _expect(dict, fields.get("devices", {})).items():
         neighbour = _node(other, topology)
         if not topology.graph.has_edge(name, neighbour):
             raise PathvalError(f"it has a device for {neighbour}, but no link")
         if not DEVICE_NAME.fullmatch(_expect(str, device)):
             raise PathvalError(f"{quoted(device)} is not the name of a network device")
-        if device in devices.values():
+        if device in taken:
             raise PathvalError(f"two links have the device {device}; give each its own")
         devices[neighbour] = device
+        taken.add(device)
 
 
 def _address(value: object) -> Address:

@@ -1,0 +1,85 @@
+"""The paths of each flow."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import cast
+
+import networkx as nx
+
+from pathval.errors import PathvalError
+from pathval.terminal import warn
+from pathval.topology.model import Flow, Route, Topology
+
+MOST_HOPS = 63
+MOST_EQUAL_COST_PATHS = 16
+
+Ends = tuple[str, str]
+Predecessors = Mapping[str, Sequence[str]]  # each node's, on its shortest paths from one source
+
+
+def route_flows(topology: Topology, flows: Sequence[Flow]) -> dict[Ends, Sequence[Route]]:
+    """By the flows' ends, in the flows' order."""
+    routed: dict[Ends, Sequence[Route]] = {}
+    equal_cost_flows: dict[str, list[Flow]] = defaultdict(list)  # by source
+    for flow in flows:
+        if flow.source == flow.destination:
+            raise PathvalError(f"a flow runs {_ends(flow)}; it needs two different nodes")
+        if (flow.source, flow.destination) in routed:
+            raise PathvalError(f"two flows run {_ends(flow)}; give one all the paths")
+        paths = flow.paths or [_shortest_path(topology, flow)]
+        _check_length(flow, paths)
+        routed[flow.source, flow.destination] = paths
+        if flow.routing == "ecmp" and not flow.paths:
+            equal_cost_flows[flow.source].append(flow)
+    return routed | _route_at_equal_cost(topology, equal_cost_flows)
+
+
+def _shortest_path(topology: Topology, flow: Flow) -> Route:
+    try:
+        return tuple(nx.shortest_path(topology.graph, flow.source, flow.destination))
+    except nx.NetworkXNoPath:
+        raise PathvalError(
+            f"there is no route {_ends(flow)}; no chain of links joins them"
+        ) from None
+
+
+def _check_length(flow: Flow, paths: Sequence[Route]) -> None:
+    hops = max(len(path) for path in paths) - 1
+    if hops > MOST_HOPS:
+        raise PathvalError(f"the path {_ends(flow)} has {hops} hops; {MOST_HOPS} is the most")
+
+
+def _route_at_equal_cost(
+    topology: Topology, flows_by_source: Mapping[str, Sequence[Flow]]
+) -> dict[Ends, Sequence[Route]]:
+    """networkx's all_shortest_paths would search the whole graph again for each flow."""
+    routed: dict[Ends, Sequence[Route]] = {}
+    with_more_paths: list[Flow] = []
+    for source, flows in flows_by_source.items():
+        predecessors = cast(Predecessors, nx.predecessor(topology.graph, source))
+        for flow in flows:
+            every = _paths_to(flow.destination, predecessors)
+            routed[source, flow.destination] = list(islice(every, MOST_EQUAL_COST_PATHS))
+            if next(every, None):
+                with_more_paths.append(flow)
+    if with_more_paths:
+        others = len(with_more_paths) - 1
+        also = f", and of {others} more flows" if others else ""
+        warn(
+            f"using the first {MOST_EQUAL_COST_PATHS} equal-cost paths "
+            f"{_ends(with_more_paths[0])}{also}; a flow's 'paths' can list more"
+        )
+    return routed
+
+
+def _paths_to(node: str, predecessors: Predecessors) -> Iterator[Route]:
+    if not predecessors[node]:
+        yield (node,)
+    for previous in predecessors[node]:
+        for path in _paths_to(previous, predecessors):
+            yield (*path, node)
+
+
+def _ends(flow: Flow) -> str:
+    return f"from {flow.source} to {flow.destination}"
