@@ -32,7 +32,8 @@ replayed in closed epochs; C<ok>, C<lost>, C<replayed> or C<lost, replayed>; and
 
 =h path read-only
 
-Under mask-trace, a line for each session with the routers seen at each position, as in
+Under mask-trace, a line for each session that has delivered packets, with the routers seen at each
+position, as in
 C<s r1 a|b ? r4 d>.
 
 =a PathDestination, PathInfo, MASKSource, MASKMark

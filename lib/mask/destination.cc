@@ -191,6 +191,8 @@ class Destination : public PresetRole {
                                session.policy, _tolerance, acknowledger);
         if (!packet.ok())
             return;
+        if (tracing())
+            _traces[number].saw_packet();
         if (tracing() && router < session.routers.size())
             _traces[number].saw(router, header.fields.flag >> position_shift);
         remove_header(packet);

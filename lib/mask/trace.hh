@@ -10,6 +10,12 @@ class Trace {
         return _positions.extend(session.routers.size());
     }
 
+    /// Notes that a packet was delivered, with or without a mark.
+    void saw_packet() {
+        if (!_has_packets.load())
+            _has_packets.store(true);
+    }
+
     /// Notes that a router, by its index in the session, marked a packet at `position`.
     void saw(u32 router, u32 position) {
         Atomic<u64>& bits = _positions[router];
@@ -19,12 +25,16 @@ class Trace {
     }
 
     void reset() {
+        _has_packets.store(false);
         for (Atomic<u64>& bits : _positions)
             bits.store(0);
     }
 
     /// A line such as "s r1 a|b ? r4 d": two routers were seen at position 2, and none at 3.
+    /// A session without packets has no line, which would read as if they had passed no router.
     void write(const Session& session, Text& out) const {
+        if (!_has_packets.load())
+            return;
         u64 all = 0;
         for (const Atomic<u64>& bits : _positions)
             all |= bits.load();
@@ -43,6 +53,7 @@ class Trace {
 
   private:
     Array<Atomic<u64>> _positions; // a bitmap for each router
+    Atomic<bool> _has_packets;
 };
 
 } // namespace pathval::mask

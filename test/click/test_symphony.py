@@ -69,6 +69,13 @@ def test_every_group_size_delivers_everything(engine, variant, largest):
             run(engine, graph, steps=[])
 
 
+@both
+def test_a_flow_of_one_packet_is_delivered_by_the_timeout(engine, variant):
+    graph = f"""net :: PathInfo({network(variant, 8)}); {traffic(1)} -> PathSource(s, TIMEOUT 2ms)
+        -> PathRouter(r) -> d :: PathDestination(d) -> Discard;"""
+    assert run(engine, graph, "d", steps=["pause", *["wait 5ms"] * 10])["d.count"] == 1
+
+
 def test_an_incomplete_group_is_given_up_after_the_timeout(engine):
     graph = f"""net :: PathInfo({network("symphony", 8)}); {traffic(16)} -> PathSource(s)
         -> PathTamper(drop, LIMIT 1) -> r :: PathRouter(r, TIMEOUT 2ms) -> Discard;"""

@@ -1,12 +1,13 @@
 """Graphs as other programs write them, and files that are none."""
 
 import json
+import subprocess
 
 import networkx as nx
 import pytest
 import topohub
 
-from command import complaint, result
+from command import PROGRAM, complaint, result
 from pathval import topology
 from pathval.errors import PathvalError
 from test_topologies import GRAPHML, GRAPHS, saved
@@ -42,7 +43,12 @@ def yed(label):
 
 LINES = {
     "unquoted words": GML.format("Creator Gephi", "shape oval"),
-    "several unquoted words": GML.format("Creator Gephi 0.10 beta", ""),
+    "several unquoted words": GML.format("Creator Gephi 0.10 beta", "").replace(
+        "id 2", "id 2 shape round rectangle"
+    ),
+    "keys that differ only in case": GML.format("", 'ID 7 Label "x"').replace(
+        "source 1", 'Source "survey" source 1'
+    ),
     "numbers of any spelling": GML.format("", "delay Inf loss -nan rate 1e+05 cost 1,5"),
     "a blank line in a string": GML.format("", 'note "one\n\n ] # three"'),
     "a comment": GML.format('# "unpaired ]', ""),
@@ -56,6 +62,7 @@ LINES = {
     "gml with padded ids": GML.format("", "").replace("id 2", "id +02"),
     "yed": yed(SHAPE),
     "yed live": yed("<y:List><y:Label><y:Label.Text>{}</y:Label.Text></y:Label></y:List>"),
+    "yed's groups": yed(f"<y:Proxy><y:Realizers>{SHAPE}</y:Realizers></y:Proxy>"),
     "yfiles": yed('<y:List><y:Label Text="{}"/></y:List>'),
     "an entity": '<!DOCTYPE g [<!ENTITY r "r">]>' + yed(SHAPE).replace(">r<", ">&r;<"),
     "a comment before the declaration": "\n<!-- mine -->\n" + yed(SHAPE),
@@ -70,6 +77,12 @@ LINES = {
     "older networkx": json.dumps(nx.node_link_data(LINE, edges="links")),
     "d3": """{"nodes": [{"name": "a"}, {"name": "r"}, {"name": "b"}],
         "links": [{"source": 0, "target": 1}, {"source": 1, "target": 2}]}""",
+    "d3 by names": """{"nodes": [{"name": "a"}, {"name": "r"}, {"name": "b"}],
+        "links": [{"source": "a", "target": "r"}, {"source": "r", "target": "b"}]}""",
+    "d3 by positions": """{"nodes": [{"id": "a", "ID": 5}, {"id": "r"}, {"id": "b"}],
+        "links": [{"source": 0, "target": 1}, {"source": 1, "target": 2}]}""",
+    "d3 after its layout": """{"nodes": [{"id": "a"}, {"id": "r"}, {"id": "b"}], "links": [
+        {"source": {"id": "a", "x": 1}, "target": "r"}, {"source": "r", "target": {"id": "b"}}]}""",
     "json in capitals": """{"Nodes": [{"Id": "a"}, {"Id": "r"}, {"Id": "b"}],
         "Links": [{"Source": "a", "Target": "r"}, {"Source": "r", "Target": "b"}]}""",
 }
@@ -164,6 +177,8 @@ LARGE_ENTITY = f'<!ENTITY a "{"x" * 100_000}">'
 NESTED_ENTITIES = '<!ENTITY e0 "ha">' + "".join(
     f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9)
 )
+OPEN_NODES = "".join(f'<node id="{i}"><data>' for i in range(1000))
+NESTED_NODES = f"<graphml>{OPEN_NODES}{'<Label/>' * 25_000}{'</data></node>' * 1000}</graphml>"
 COSTLY = {
     "dotted key": ("a" + ".a" * 50_000 + " = 1", "a dotted key has too many parts"),
     "dotted table": ("[a" + ".a" * 50_000 + "]", "a dotted key has too many parts"),
@@ -176,20 +191,43 @@ COSTLY = {
     "entity in text": (with_entities(LARGE_ENTITY, "&a;" * 9000), "entities expand"),
     "entity in an id": (with_entities(LARGE_ENTITY, f'<node id="{"&a;" * 9000}"/>'), "entities"),
     "nested entities": (with_entities(NESTED_ENTITIES, "&e9;"), "entities expand"),
-    "deep xml": ("<a>" * 50_000, "bad GraphML"),
+    "deep xml": ("<a>" * 50_000, "nested too deeply"),
     "deep gml": ("graph [ " * 50_000, "nested too deeply"),
     "gml's long numbers": (f'graph [ node [ id {"9" * 9000} x "&#{"9" * 9000};" ] ] ]', "closes"),
     "json's long numbers": (f'{{"nodes": {"9" * 9000}}}', "a list of 'nodes'"),
+    "accents": (
+        GML.format("", "").replace('"r"', '"r' + "\u0301\u0316" * 100_000 + '"'),
+        "no flows",
+    ),
+    "nested nodes": (NESTED_NODES, "no flows"),
     "blanks": (" \n" * 200_000 + "x", "no format that we read"),
 }
 
 
 @pytest.mark.parametrize("kind", COSTLY)
 def test_a_small_file_that_would_cost_much_is_refused(tmp_path, kind):
+    """The limits are far above what a refusal needs. They end a run that has lost its way."""
     text, cause = COSTLY[kind]
-    with pytest.raises(PathvalError, match=cause) as refusal:
+    script = 'ulimit -t 10; ulimit -v 400000; exec "$@"'
+    command = ["sh", "-c", script, "sh", PROGRAM, "run", saved(tmp_path, text), "--scheme=opt"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert done.stderr.count("\n") == 1
+    assert len(done.stderr) < 400
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<graphml>{XML_NODES}{XML_EDGES.replace('<edge', '<g:edge')}</graphml>",
+        '<!DOCTYPE graphml SYSTEM "graphml.dtd">' + yed(SHAPE).replace(">r<", ">S&atilde;o<"),
+    ],
+    ids=["unknown prefix", "unknown entity"],
+)
+def test_xml_of_which_a_part_would_be_lost_is_refused(tmp_path, text):
+    with pytest.raises(PathvalError, match="bad GraphML"):
         topology.load(saved(tmp_path, text))
-    assert len(str(refusal.value)) < 400
 
 
 def test_xml_reads_no_other_file(tmp_path):

@@ -12,6 +12,7 @@ import pytest
 
 from command import LINE, PROGRAM, call, complaint, output, result
 from harness import eventually, keygen
+from pathval import authority
 from pathval.engines import build_dir
 from reference import keys
 
@@ -98,6 +99,30 @@ def test_a_whole_set_is_kept_and_its_hidden_copies_are_not(tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_a_users_hidden_files_are_kept(tmp_path):
+    keygen("--out", tmp_path, "--path", "s r d")
+    shutil.copy(tmp_path / "authority.secret", tmp_path / ".keygen-backup")
+    (tmp_path / ".keygen-Input1").write_text("path s r d")
+    (tmp_path / ".keygen-Folder").mkdir()
+    before = set(os.listdir(tmp_path))
+    keygen("--rotate", tmp_path)
+    assert set(os.listdir(tmp_path)) == before
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_an_interrupted_rotation_says_if_it_took_place(tmp_path, monkeypatch, is_late):
+    def interrupted(folder, upgrade):
+        if is_late:
+            keygen("--rotate", folder)
+        raise KeyboardInterrupt
+
+    keygen("--out", tmp_path, "--path", "s r d")
+    monkeypatch.setattr(authority, "rotate_keys", interrupted)
+    status, _, message = call("keys", "rotate", tmp_path)
+    assert status == 130
+    assert ("before you rotate again" in message) == is_late
+
+
 def test_a_rotation_that_was_cut_off_is_finished_by_the_next(tmp_path):
     folder, finished = tmp_path / "keys", tmp_path / "finished"
     keygen("--out", folder, "--path", "s r d")
@@ -114,7 +139,8 @@ def test_a_rotation_without_room_changes_nothing(tmp_path):
     before = contents(tmp_path)
     script = 'ulimit -f 2; "$0" --rotate "$1"'
     done = subprocess.run(["sh", "-c", script, KEYGEN, tmp_path], capture_output=True, text=True)
-    assert (done.returncode, f"cannot write {tmp_path}/s.keys" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert f"cannot write {tmp_path}/s.keys" in done.stderr
     assert contents(tmp_path) == before
 
 
@@ -167,7 +193,8 @@ def test_a_generate_that_was_killed_at_its_very_end_is_finished(tmp_path):
     output("generate", LINE, "--scheme=opt", "--out", tmp_path / ".pathval-finished")
     (tmp_path / ".pathval-finished" / "nodes").rename(tmp_path / "nodes")
     status, _, warning = call("keys", "rotate", tmp_path)
-    assert (status, "finishing" in warning) == (0, True)
+    assert status == 0
+    assert "finishing" in warning
     assert set(os.listdir(tmp_path)) == GENERATED
 
 
@@ -191,5 +218,6 @@ def test_paths_from_a_file_give_the_keys_that_arguments_do(tmp_path):
 def test_a_bad_file_of_paths_gets_its_cause_named(tmp_path, content, cause):
     (tmp_path / "input").write_bytes(content)
     done = keygen("--out", tmp_path / "out", "--input", tmp_path / "input", check=False)
-    assert (done.returncode, cause in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert cause in done.stderr
     assert os.listdir(tmp_path) == ["input"]

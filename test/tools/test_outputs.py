@@ -76,7 +76,8 @@ def test_a_full_disk_leaves_the_earlier_result(command, replay, tmp_path, monkey
     precious(folder / name)
     monkeypatch.setattr(os, "fsync", full)
     status, _, message = call(*arguments)
-    assert (status, f"{folder / name}: No space left on device" in message) == (1, True)
+    assert status == 1
+    assert f"{folder / name}: No space left on device" in message
     assert [file.read_text() for file in folder.iterdir()] == ["precious"]
 
 
@@ -113,14 +114,19 @@ def test_a_device_is_written_and_not_replaced(replay):
     assert "/dev/full: No space left" in complaint(*replay, "/dev/full")
 
 
-@pytest.mark.parametrize("arguments", [["schemes"], ["--help"], ["run", LINE, "--scheme=opt"]])
+@pytest.mark.parametrize(
+    ("arguments", "unbuffered"),
+    [(["schemes"], ""), (["--help"], ""), (["run", LINE, "--scheme=opt"], "1")],
+)
 @pytest.mark.parametrize(
     ("redirection", "cause"),
     [(">&-", b"standard output is closed"), (">/dev/full", b"standard output: No space left")],
 )
-def test_a_standard_output_that_takes_nothing_is_named(arguments, redirection, cause):
-    done = in_shell(f'unset PYTHONUNBUFFERED; "$@" {redirection}', *arguments)
-    assert (done.returncode, done.stderr.count(b"\n"), cause in done.stderr) == (1, 1, True)
+def test_a_standard_output_that_takes_nothing_is_named(arguments, unbuffered, redirection, cause):
+    done = in_shell(f'PYTHONUNBUFFERED={unbuffered} "$@" {redirection}', *arguments)
+    assert done.returncode == 1
+    assert done.stderr.count(b"\n") == 1
+    assert cause in done.stderr
 
 
 def test_a_reader_that_has_gone_is_no_error():
@@ -134,6 +140,25 @@ def test_a_reader_that_has_gone_is_no_error():
 def test_without_a_standard_error_no_warning_joins_the_results():
     done = in_shell('"$@" 2>&-', "run", LINE, "--scheme=atomos-paper", "--count=1", "--json")
     assert (done.returncode, done.stdout[:1]) == (0, b"{")
+
+
+@pytest.mark.parametrize("redirection", ["<&-", "2>&-", "<&- 2>&-"])
+def test_replay_needs_no_other_standard_stream(replay, tmp_path, redirection):
+    assert in_shell(f'timeout 60 "$@" {redirection}', *replay, tmp_path / "out").returncode == 0
+    assert read_capture(tmp_path / "out") == PACKETS
+
+
+def test_a_descriptor_that_is_not_open_is_no_output(replay):
+    done = in_shell('"$@"', *replay, "/dev/fd/4")
+    assert done.returncode == 1
+    assert b"cannot write /dev/fd/4" in done.stderr
+
+
+def test_a_loop_of_links_is_named(replay, tmp_path):
+    loop = tmp_path / "loop"
+    loop.symlink_to(loop)
+    assert f"{loop}: Too many levels" in complaint(*replay, loop)
+    assert str(loop) in complaint("keys", "rotate", loop)
 
 
 def is_running(pid):
@@ -166,8 +191,10 @@ def long_run(engine, tmp_path):
         return None
 
     with process:
-        yield process, eventually(busy_child)
-        process.kill()
+        try:
+            yield process, eventually(busy_child)
+        finally:
+            process.kill()
 
 
 @every_engine
@@ -181,8 +208,9 @@ def test_the_engine_ends_with_the_command(long_run, ending, tmp_path):
 
 
 @every_engine
-def test_an_engine_that_is_stopped_early_gives_no_result(long_run):
+def test_an_engine_that_is_stopped_early_gives_no_result(long_run, engine):
     process, engine_pid = long_run
     os.kill(engine_pid, signal.SIGTERM)
     results, message = process.communicate()
-    assert (process.returncode, results, message.count("\n")) == (1, "", 1)
+    assert (process.returncode, results) == (1, "")
+    assert f"{engine} stopped after" in message

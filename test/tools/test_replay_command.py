@@ -4,6 +4,7 @@ import gzip
 import struct
 import subprocess
 from itertools import product
+from random import Random
 
 import pytest
 from scapy.layers.inet import IP
@@ -69,6 +70,7 @@ LINKS = {
     "ppp": (9, ppp),
     "ppp with a short protocol": (9, lambda p: ppp(p)[1:]),
     "ppp in hdlc": (50, lambda p: b"\xff\x03" + ppp(p)),
+    "cisco hdlc as ppp": (50, lambda p: b"\x8f\x00" + kind(p).to_bytes(2)),
     "bare pppoe": (51, lambda p: bytes.fromhex("1100 0001 0000") + ppp(p)),
     "ppp with a direction": (204, lambda p: b"\x01\xff\x03" + ppp(p)),
     "cisco hdlc": (104, lambda p: b"\x0f\x00" + kind(p).to_bytes(2)),
@@ -211,12 +213,13 @@ def test_packets_that_are_protected_already_are_not_said_to_be_verified(tmp_path
     ("start", "filler"),
     [
         (pcap(1, []), bytes(16)),
+        (pcap(1, [Random(1).randbytes(1 << 20)]), bytes(16)),
         (pcap(101, PACKETS), pcap(1, [bytes(60)])[24:]),
         (section("<"), block("<", 99, b"")),
         (section("<"), block("<", 1, bytes(8))),
         (section("<"), block("<", 99, bytes(1 << 20))),
     ],
-    ids=["zeros", "frames", "small blocks", "interfaces", "large blocks"],
+    ids=["zeros", "zeros after noise", "frames", "small blocks", "interfaces", "large blocks"],
 )
 def test_a_gzip_of_nothing_is_refused_before_its_end(capture, out, start, filler):
     megabyte = gzip.compress(filler * ((1 << 20) // len(filler) + 1))

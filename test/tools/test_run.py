@@ -114,6 +114,13 @@ def test_a_trace_shows_what_no_rejection_does():
     assert "trace: s r2 r1 r3 d" in output("run", LINE, "--scheme=mask-trace", "--reorder=r1")
 
 
+def test_a_session_without_packets_has_no_trace(tmp_path):
+    flows = '[{from = "c", to = "r"}, {from = "a", to = "c"}]'
+    (tmp_path / "net").write_text(f'version = 1\nlinks = "a r b c"\nflow = {flows}')
+    (run,) = result("run", tmp_path / "net", "--scheme=mask-trace")["runs"]
+    assert nodes_of(run)["c"]["findings"] == ["trace: a r b c"]
+
+
 def test_mask_notices_drops():
     faults = ["--drop=r1", "--probability=0.5", "--count=30000", "--length=10"]
     assert "epochs with lost or replayed packets" in output("run", LINE, "--scheme=mask", *faults)
@@ -147,12 +154,15 @@ def test_packets_must_fit_the_topologys_mtu(engine, tmp_path):
     assert rejected() == rejected(f"--length={room}") == "not caught"
     assert rejected(f"--length={room + 1}") == rejected("--length=9000") == "s: too big"
     assert rejected("--length=9000", "--mtu=9156") == "not caught"
-    assert f"leaves {room} for the UDP payload" in call(*command, "--length=9000")[2]
+    assert f"leaves room for --length {room}" in call(*command, "--length=9000")[2]
 
 
-def test_jumbo_packets_without_an_mtu_get_a_warning():
-    status, out, warning = call("run", LINE, "--scheme=opt", "--length=9000")
-    assert (status, "delivered 200" in out, "states no MTU" in warning) == (0, True, True)
+def test_long_packets_without_an_mtu_get_a_warning():
+    status, out, warning = call("run", LINE, "--scheme=opt", "--length=1345")
+    assert status == 0
+    assert "delivered 200" in out
+    assert "up to 1501 bytes, too many for Ethernet" in warning
+    assert call("run", LINE, "--scheme=opt", "--length=1344")[2] == ""
 
 
 def test_the_picture_marks_rejections(tmp_path):

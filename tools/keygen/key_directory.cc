@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <fstream>
 #include <iostream>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -83,10 +84,22 @@ void KeyDirectory::clear_unfinished_work() const {
     fs::remove_all(_staging);
 }
 
-// Earlier releases staged their files under such names, in the folder itself.
+// Earlier releases staged key files in the folder itself, under names from mkstemp(). A user's
+// file may have a name like those, but would end in a word, or hold something else.
+static bool is_loose_copy(const fs::path& file) {
+    const std::string name = file.filename();
+    const bool has_random_name = fnmatch(".keygen-??????", name.c_str(), 0) == 0 &&
+                                 fnmatch("*[[:upper:][:digit:]]*", name.c_str(), 0) == 0;
+    if (!has_random_name || !fs::is_regular_file(fs::symlink_status(file)))
+        return false;
+    std::string first_word;
+    std::ifstream(file) >> first_word;
+    return first_word == "pathval-keys";
+}
+
 void KeyDirectory::clear_loose_copies() const {
     for (const fs::path& file : fs::directory_iterator(_folder))
-        if (fnmatch(".keygen-??????", file.filename().c_str(), 0) == 0)
+        if (is_loose_copy(file))
             fs::remove(file);
 }
 

@@ -44,7 +44,7 @@ class KeyDirectory {
     int _descriptor; // of the folder; it holds the lock
 };
 
-/// Makes a private folder, and those above it, unless it is there.
+/// Makes a folder, and those above it, unless it is there.
 void make_folder(const std::filesystem::path& folder);
 
 } // namespace keygen

@@ -75,6 +75,7 @@ void stage_files(const Authority& authority, KeyDirectory& directory, const Held
         signals.throw_if_any();
     }
     stage_file(authority_file, authority.record(), directory);
+    signals.throw_if_any();
 }
 
 void report(const Authority& authority, const std::string& folder) {
@@ -122,6 +123,8 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN); // so that a limit on file sizes is an error like a full disk
     try {
         const std::optional<Request> request = parse_request(argc, argv);
+        if (!request && !std::cout.flush())
+            throw std::runtime_error("cannot write to standard output");
         if (!request)
             return 0;
         if (request->rotate.empty())

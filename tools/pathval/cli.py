@@ -1,58 +1,25 @@
-"""The `pathval` command."""
+"""The `pathval` command: its signals, its standard streams and its exit status."""
 
-import argparse
 import io
+import os
 import signal
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from pathval import __version__, terminal
-from pathval.commands import generate, keys, lab, replay, reproduce, run, schemes
-from pathval.errors import PathvalError
+from pathval.errors import PathvalError, one_line
 
-# Each has a function `register`, which adds its parser with commands.options.add_command.
-COMMANDS = (run, generate, replay, lab, keys, reproduce, schemes)
-
-FAILURE, USAGE, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(USAGE, f"{self.prog}: {_one_line(message)} (see --help)\n")
-
-    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
-        terminal.say(end="")  # argparse does not check that its help was written
-        super().exit(status, message)
-
-
-def build_parser() -> Parser:
-    parser = Parser(
-        prog="pathval",
-        description="Runs path validation schemes on a topology, a capture or live traffic.",
-        epilog="'pathval COMMAND --help' tells more.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"pathval {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in COMMANDS:
-        command.register(commands)
-    return parser
+FAILURE, INTERRUPTED, BROKEN_PIPE = 1, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if sys.stderr is None:  # it is closed; print() would send the messages to the results
-        sys.stderr = io.StringIO()
-    if sys.stdout is None:
-        return _fail("standard output is closed; send it to /dev/null instead")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may be in any encoding
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # these clean up as Ctrl-C does
-        if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
     try:
-        arguments = build_parser().parse_args(argv)
-        arguments.action(arguments)
+        with _endings_as_interrupts():
+            _prepare_standard_streams()
+            from pathval.commands.parser import build_parser  # slow enough to be interrupted
+
+            arguments = build_parser().parse_args(argv)
+            arguments.action(arguments)
     except PathvalError as error:
         return _fail(str(error))
     except BrokenPipeError:
@@ -64,10 +31,35 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+@contextmanager
+def _endings_as_interrupts() -> Iterator[None]:
+    """So that SIGTERM and SIGHUP clean up as Ctrl-C does."""
+    endings = [
+        ending
+        for ending in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(ending) == signal.SIG_DFL
+    ]
+    for ending in endings:
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for ending in endings:
+            signal.signal(ending, signal.SIG_DFL)
+
+
+def _prepare_standard_streams() -> None:
+    """Python has None for a stream that is closed. Its number must not go to a file of ours."""
+    if sys.stdin is None:
+        sys.stdin = open(os.devnull)  # noqa: SIM115 (it stays open)
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        raise PathvalError("standard output is closed; send it to /dev/null instead")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may be in any encoding
+
+
 def _fail(cause: str, status: int = FAILURE) -> int:
-    print(f"pathval: {_one_line(cause)}", file=sys.stderr)
+    print(f"pathval: {one_line(cause)}", file=sys.stderr)
     return status
-
-
-def _one_line(text: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -4,8 +4,10 @@ import difflib
 import reprlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 MOST_LISTED = 12
+MOST_COMPARED = 2000  # difflib is slow
 LONGEST_QUOTE = 70
 
 _SHALLOW = reprlib.Repr()  # it stops at the sixth level of a nested value
@@ -33,6 +35,10 @@ def quoted(value: object) -> str:
     return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "..."
 
 
+def one_line(text: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def listed(names: Collection[str]) -> str:
     more = ", ..." if len(names) > MOST_LISTED else ""
     return ", ".join(list(names)[:MOST_LISTED]) + more
@@ -40,7 +46,7 @@ def listed(names: Collection[str]) -> str:
 
 def unknown(kind: str, name: str, known: Collection[str]) -> PathvalError:
     """Says that there is no such thing, and what may have been meant."""
-    by_folded = {candidate.casefold(): candidate for candidate in known}
+    by_folded = {candidate.casefold(): candidate for candidate in islice(known, MOST_COMPARED)}
     if close := difflib.get_close_matches(
         name[:LONGEST_QUOTE].casefold(), by_folded, n=1, cutoff=0.7
     ):

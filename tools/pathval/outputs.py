@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,10 @@ def check_target(file: Path, **inputs: Path | None) -> None:
     for role, source in inputs.items():
         if source and file.is_file() and file.samefile(source):
             raise PathvalError(f"writing {file} would overwrite the {role}; choose another file")
+    if _is_replaceable(file):
+        folder = _real(file).parent
+        with naming(f"cannot write {file}, for which a new file is needed in {folder}"):
+            tempfile.TemporaryFile(dir=folder).close()
 
 
 def is_standard_output(file: Path) -> bool:
@@ -43,20 +48,31 @@ def whole_file(file: Path) -> Iterator[BinaryIO]:
     A pipe, a device or the standard output cannot be replaced, and gets the bytes as they come.
     """
     with naming(file):
-        if is_standard_output(file):
+        if _is_replaceable(file):
+            with _replacement(_real(file)) as stream:
+                yield stream
+        elif is_standard_output(file):
             with open(STANDARD_OUTPUT, "wb", closefd=False) as stream:
                 yield stream
-        elif file.exists() and not file.resolve().is_file():
-            with file.open("wb") as stream:
-                yield stream
         else:
-            with _replacement(file.resolve()) as stream:
+            with file.open("wb") as stream:
                 yield stream
 
 
 def write_text(file: Path, text: str) -> None:
     with whole_file(file) as stream:
         stream.write(text.encode())
+
+
+def _real(file: Path) -> Path:
+    """Where symbolic links lead. Path.resolve() would raise no OSError for a loop."""
+    return Path(os.path.realpath(file))
+
+
+def _is_replaceable(file: Path) -> bool:
+    if file.exists():
+        return _real(file).is_file() and not is_standard_output(file)
+    return not _real(file).is_symlink()  # a loop
 
 
 @contextmanager

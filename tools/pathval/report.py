@@ -107,9 +107,8 @@ def _findings(element: str, readings: Readings) -> list[str]:
     audit = islice(readings.table(f"{element}.audit").items(), AUDIT_TOTALS)
     totals = ", ".join(f"{count} {verdict}" for verdict, count in audit if count)
     findings = [f"audit: {totals}"] if totals else []
-    if readings[f"{element}.count"]:
-        traces = readings.values[f"{element}.path"].splitlines()
-        findings += [f"trace: {' '.join(trace.split())}" for trace in traces]
+    traces = readings.values[f"{element}.path"].splitlines()
+    findings += [f"trace: {' '.join(trace.split())}" for trace in traces]
     if violations := int(readings.values[f"{element}.violations"] or 0):
         findings.append(f"epochs with lost or replayed packets: {violations}")
     return findings

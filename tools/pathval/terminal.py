@@ -1,5 +1,6 @@
 """Results on standard output; warnings and progress on standard error."""
 
+import io
 import json
 import os
 import sys
@@ -42,11 +43,17 @@ def table(*headings: str) -> Table:
 
 def show(content: Table) -> None:
     """Only a terminal gets long rows wrapped."""
-    width = None if sys.stdout.isatty() else UNLIMITED_WIDTH
-    console = Console(width=width, markup=False, emoji=False, highlight=False)
-    with console.capture() as captured:
-        console.print(content)
-    say("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    is_terminal, text = sys.stdout.isatty(), io.StringIO()
+    console = Console(
+        file=text,
+        force_terminal=is_terminal,
+        width=None if is_terminal else UNLIMITED_WIDTH,
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+    console.print(content)
+    say("\n".join(line.rstrip() for line in text.getvalue().splitlines()))
 
 
 def show_json(value: object) -> None:

@@ -53,7 +53,9 @@ def read_frames(stream: CaptureStream) -> Iterator[Frame]:
         elif magic in PCAP_KINDS:
             yield from _pcap_frames(stream, *PCAP_KINDS[magic])
         else:
-            raise PathvalError("this is not pcap or pcapng, plain or in gzip")
+            raise PathvalError(
+                "this is not pcap or pcapng, plain or in gzip; unpack it, or try editcap"
+            )
     except (struct.error, LookupError):
         raise PathvalError("the file is damaged: a block contradicts itself or others") from None
 

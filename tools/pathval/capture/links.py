@@ -34,12 +34,21 @@ class AnyLoopback(Packet):
         return Raw if self.NAMES_OF_IP.isdisjoint(halves) else IP
 
 
+class AnyHdlc(Packet):
+    """Not a header, but a choice of two: Cisco's HDLC shares a link type with PPP."""
+
+    CISCO_ADDRESSES = (0x0F, 0x8F)
+
+    def guess_payload_class(self, payload: bytes) -> Layer:
+        return CHDLC if payload[0] in self.CISCO_ADDRESSES else ppp.PPP
+
+
 # By the link types of tcpdump.org.
 FIRST_HEADERS: dict[int, Layer] = {
     0: AnyLoopback,
     1: l2.Ether,
     9: ppp.PPP,
-    50: ppp.PPP,
+    50: AnyHdlc,
     51: ppp.PPPoE,
     104: CHDLC,
     108: AnyLoopback,
@@ -48,25 +57,29 @@ FIRST_HEADERS: dict[int, Layer] = {
     276: l2.CookedLinuxV2,
 } | dict.fromkeys(RAW_LINKS, IP)
 
-# The headers that may lead to IP, and the most bytes that each has.
-HEADER_SIZES: dict[Layer, int] = {
-    AnyLoopback: 4,
-    CHDLC: 4,
-    EoMCW: 4,
-    MPLS: 4,
-    l2.CookedLinux: 16,
-    l2.CookedLinuxV2: 20,
-    l2.Dot1AD: 4,
-    l2.Dot1AH: 4,
-    l2.Dot1Q: 4,
-    l2.Ether: 14,
-    l2.LLC: 3,
-    l2.SNAP: 5,
-    ppp.DIR_PPP: 1,
-    ppp.PPP: 2,
-    ppp.PPPoE: 6,
+# The headers that may lead to IP, each as a mask of the bits that decide what follows it. scapy is
+# slow, so it is asked once for each value of those. A mask may reach into what follows.
+DECIDING_BITS: dict[Layer, bytes] = {
+    layer: bytes.fromhex(mask)
+    for layer, mask in (
+        (AnyHdlc, "ff"),
+        (AnyLoopback, "ffffffff"),
+        (CHDLC, "00 00 ffff"),
+        (EoMCW, "00000000 00"),
+        (MPLS, "00000100 ffff"),
+        (l2.CookedLinux, "0000 0000 0000 0000000000000000 ffff"),
+        (l2.CookedLinuxV2, "ffff 0000 00000000 0000 00 00 0000000000000000"),
+        (l2.Dot1AD, "0000 ffff"),
+        (l2.Dot1AH, "00000000"),
+        (l2.Dot1Q, "0000 ffff"),
+        (l2.Ether, "000000000000 000000000000 ffff"),
+        (l2.LLC, "ff ff ff"),
+        (l2.SNAP, "000000 ffff"),
+        (ppp.DIR_PPP, "00"),
+        (ppp.PPP, "ffff"),
+        (ppp.PPPoE, "00 ff 0000 0000"),
+    )
 }
-LOOKAHEAD = 2  # MPLS does not name what it carries, so scapy goes by the first bytes of that
 
 # What scapy does not follow by itself, or not from every header.
 for _ether_type, _layer in {0x8847: MPLS, 0x8848: MPLS, 0x88A8: l2.Dot1Q, 0x9100: l2.Dot1Q}.items():
@@ -82,19 +95,21 @@ def without_link_headers(frame: Frame) -> bytes:
         raise Unusable(f"of the unsupported link type {frame.link_type}")
     layer, at = FIRST_HEADERS[frame.link_type], 0
     while layer is not IP and layer is not IPv6:
-        if layer not in HEADER_SIZES:
+        if layer not in DECIDING_BITS:
             raise Unusable(NOT_IP)
-        end = at + HEADER_SIZES[layer] + LOOKAHEAD
-        if end > len(frame.data):
+        mask = DECIDING_BITS[layer]
+        start = frame.data[at : at + len(mask)]
+        if len(start) < len(mask):
             raise Unusable(CUT_SHORT)
-        size, layer = _peel(layer, frame.data[at:end])
+        size, layer = _peel(layer, int.from_bytes(start) & int.from_bytes(mask))
         at += size
     return frame.data[at:]
 
 
 @lru_cache(maxsize=1 << 16)
-def _peel(layer: Layer, start: bytes) -> tuple[int, Layer]:
-    """The size of one header, and what follows it. scapy is slow, but headers repeat."""
+def _peel(layer: Layer, deciding_bits: int) -> tuple[int, Layer]:
+    """The size of one header, and what follows it."""
+    start = deciding_bits.to_bytes(len(DECIDING_BITS[layer]))
     header = layer(start, stop_dissection_after=Packet)
     size = len(header.self_build())
     return size, header.guess_payload_class(start[size:])

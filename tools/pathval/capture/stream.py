@@ -10,10 +10,11 @@ GZIP_MAGIC = b"\x1f\x8b"
 LONGEST_RECORD = 16 << 20
 
 # gzip packs zeros a thousand to one. What unpacks to packets is the job, however much it is, so
-# the limit is on the rest: these bytes, and so many for each byte of the file.
-FREE_WASTE = 2 << 20
-WASTE_PER_PACKED_BYTE = 32
-RECORD_OVERHEAD = 256  # the most that a packet's record may have besides its frame, free of charge
+# only the rest is charged for. Each byte read from the file earns credit, and little can be saved.
+CREDIT_PER_PACKED_BYTE = 32
+MOST_CREDIT = 1 << 20
+PACKED_AT_A_TIME = 8192  # few enough that their credit can be kept until they are unpacked
+RECORD_OVERHEAD = 256  # what a packet's record may have besides the packet, free of charge
 
 
 class CutOff(Exception):
@@ -29,7 +30,7 @@ class _CountedFile:
         self.bytes_read = 0
 
     def read(self, size: int) -> bytes:
-        data = self._file.read(size)
+        data = self._file.read(min(size, PACKED_AT_A_TIME))
         self.bytes_read += len(data)
         return data
 
@@ -39,19 +40,20 @@ class CaptureStream:
         self._packed = _CountedFile(file)
         self._is_gzip = file.peek(2).startswith(GZIP_MAGIC)
         self._source = gzip.GzipFile(fileobj=self._packed, mode="rb") if self._is_gzip else file
-        self._waste = 0
+        self._credit = MOST_CREDIT
 
     def read(self, size: int) -> bytes:
         """Fewer bytes, if the file ends first."""
         if not self._is_gzip:
             return self._source.read(size)
+        packed_before = self._packed.bytes_read
         try:
             data = self._source.read(size)
         except EOFError:
             raise CutOff from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise PathvalError(f"the gzip data is damaged: {error}") from None
-        self._count_as_waste(len(data))
+        self._charge(len(data), self._packed.bytes_read - packed_before)
         return data
 
     def take(self, size: int, *, may_end: bool = False) -> bytes:
@@ -65,12 +67,12 @@ class CaptureStream:
 
     def count_as_useful(self, packet: bytes) -> None:
         """The record that was last read had this packet."""
-        self._waste = max(0, self._waste - len(packet) - RECORD_OVERHEAD)
+        self._credit = min(self._credit + len(packet) + RECORD_OVERHEAD, MOST_CREDIT)
 
-    def _count_as_waste(self, size: int) -> None:
-        self._waste += size
-        if self._waste > FREE_WASTE + WASTE_PER_PACKED_BYTE * self._packed.bytes_read:
+    def _charge(self, unpacked: int, packed: int) -> None:
+        self._credit = min(self._credit + CREDIT_PER_PACKED_BYTE * packed - unpacked, MOST_CREDIT)
+        if self._credit < 0:
             raise PathvalError(
-                f"it unpacks to over {WASTE_PER_PACKED_BYTE} times its size, besides any IP "
+                f"it unpacks to over {CREDIT_PER_PACKED_BYTE} times its size, besides any IP "
                 "packets; if that is as it should be, unpack it with gunzip first"
             )

@@ -1,7 +1,9 @@
 """pathval keys"""
 
+import os
 from argparse import Namespace
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from pathval import authority, deployment, folders, terminal
@@ -39,7 +41,7 @@ def upgrade(arguments: Namespace) -> None:
 def _next_epoch(arguments: Namespace, *, upgrading: bool) -> None:
     home, keys = _places(arguments.folder)
     # pathval-keygen locks the keys. This lock lasts until the nodes have loaded them too.
-    with folders.locked(home) if home else nullcontext():
+    with folders.locked(home) if home else nullcontext(), _telling_of_a_late_interrupt(keys):
         with terminal.working("making keys"):
             epoch = authority.rotate_keys(keys, upgrade=upgrading)
         reloaded = _reload_nodes(home) if home else []
@@ -61,10 +63,30 @@ def _places(folder: Path) -> tuple[Path | None, Path]:
     """The generated network's folder, if there is one, and the folder of its keys."""
     if deployment.is_in(folder) and not (folder / authority.SECRET_FILE).exists():
         return folder, folder / deployment.KEYS
-    above = folder.resolve().parent
+    above = Path(os.path.realpath(folder)).parent
     if (above / deployment.NODES).is_dir():
         return above, folder
     return None, folder
+
+
+@contextmanager
+def _telling_of_a_late_interrupt(keys: Path) -> Iterator[None]:
+    """Someone who rotated again would leave the nodes two epochs behind."""
+
+    def version_of_secret() -> int | None:
+        secret = keys / authority.SECRET_FILE
+        return secret.stat().st_ino if secret.exists() else None
+
+    before = version_of_secret()
+    try:
+        yield
+    except KeyboardInterrupt:
+        if version_of_secret() != before:
+            terminal.warn(
+                f"the next epoch's keys are in {keys} already; "
+                "have every node reload them before you rotate again"
+            )
+        raise
 
 
 def _reload_nodes(home: Path) -> list[str]:

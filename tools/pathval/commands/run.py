@@ -58,11 +58,6 @@ def run(arguments: Namespace) -> None:
     schemes = authority.list_schemes() if comparing else [authority.find_scheme(arguments.scheme)]
     network, engine = options.network_of(arguments), choose_engine(arguments.engine)
     mtu = arguments.mtu or network.topology.mtu
-    if mtu is None and (arguments.length or 0) + UDP_HEADERS > ETHERNET:
-        terminal.warn(
-            f"the topology states no MTU, so none is enforced; packets of "
-            f"{arguments.length + UDP_HEADERS} bytes would not cross links of {ETHERNET} (--mtu)"
-        )
 
     results, failures = {}, []
     for scheme in schemes:
@@ -98,16 +93,22 @@ def run(arguments: Namespace) -> None:
 
 
 def _payload_length(experiment: Experiment, wanted: int | None, mtu: int | None) -> int:
-    if mtu is None:
-        return simulation.LENGTH if wanted is None else wanted
-    header = header_size(experiment, quiet=True)
-    room = mtu - header - UDP_HEADERS
+    """The one that is wanted, with a warning if it does not fit; or else one that fits."""
+    if wanted is None and mtu is None:
+        return simulation.LENGTH
+    headers = UDP_HEADERS + header_size(experiment, quiet=True)
+    room = (mtu or ETHERNET) - headers
     length = min(simulation.LENGTH, max(room, 0)) if wanted is None else wanted
-    if length > room:
-        terminal.warn(
-            f"{experiment.scheme}'s header of up to {header} bytes leaves {max(room, 0)} for the "
-            f"UDP payload in an MTU of {mtu}; sources reject longer packets as 'too big'"
-        )
+    if length <= room:
+        return length
+
+    size = f"under {experiment.scheme}, packets take up to {headers + length} bytes"
+    if mtu is None:
+        terminal.warn(f"{size}, too many for Ethernet; no MTU is stated, so none is enforced")
+    elif room < 0:
+        terminal.warn(f"{size}; the headers alone outgrow the MTU of {mtu}, so raise that")
+    else:
+        terminal.warn(f"{size}; the MTU of {mtu} leaves room for --length {room}")
     return length
 
 

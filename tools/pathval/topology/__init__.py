@@ -22,21 +22,24 @@ def load(path: Path) -> Topology:
     try:
         if len(data) > LARGEST_FILE:
             raise PathvalError(f"a topology may have {LARGEST_FILE >> 20} MiB at most")
+        if not data:
+            raise PathvalError("the file is empty")
         return _parse(_text_of(data))
     except PathvalError as error:
         raise PathvalError(f"{path}: {error}") from None
 
 
 def _text_of(data: bytes) -> str:
-    # Without the second encoding, the result would depend on which guessing library is installed.
-    encodings = ["utf-8", EncodingDetector.find_declared_encoding(data) or "windows-1252"]
+    # The list is whole, or the result would depend on which guessing library is installed.
+    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
+    encodings = ["utf-8", declared, "windows-1252", "latin-1"]
     text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
     return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _parse(text: str) -> Topology:
     if "\0" in text:
-        raise PathvalError(f"this is not a text file; {FORMATS}")
+        raise PathvalError(f"this is not a text file (unpack it, if it is packed); {FORMATS}")
     first_character = text.lstrip()[:1]
     if not first_character:
         raise PathvalError("the file is empty")

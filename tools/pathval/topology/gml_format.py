@@ -1,98 +1,104 @@
 """GML: keys, each followed by a word, a string in quotes, or more of the same in brackets.
 
 networkx and igraph both refuse files of other programs over values that we do not use, such as
-Gephi's unquoted `Creator Gephi`. Here a value is only text.
+Gephi's unquoted `Creator Gephi`. Here all but a few keys are passed over.
 """
 
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import networkx as nx
 
 from pathval.errors import PathvalError
-from pathval.topology.graphs import GraphNode, assemble, label_in
+from pathval.topology.graphs import LABEL_ATTRIBUTES, GraphNode, assemble, in_lower_case, label_in
 from pathval.topology.model import Topology
 
-COMMENT, STRING, WORD = r"\#[^\n]*+", r'"[^"]*+"', r'[^\s"\[\]\#]++'
+COMMENT = r"#[^\n]*"
+STRING = r'"[^"]*"'
+WORD = r'[^\s"\[\]#]+'
 TOKEN = re.compile(rf'{COMMENT}|{STRING}|{WORD}|["\[\]]')
-# All that may come before the graph. An '=' would show the file to be TOML, and a '{' to be DOT.
-START = re.compile(
-    rf'(?:\s++|{COMMENT}|{STRING}|(?!graph\s*+\[)[^\s"\#={{]++)*+graph\s*+\[', re.IGNORECASE
-)
 WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,30}")
 ENTITY = re.compile(r"&#?\w{1,32};")
+
+USED_KEYS = ("directed", "id", "source", "target", *LABEL_ATTRIBUTES)
+GRAPH, NODE, EDGE = ("graph",), ("graph", "node"), ("graph", "edge")
 DEEPEST = 256
 
-
-@dataclass
-class Record:
-    """What stands between two brackets. Keys are in lower case."""
-
-    values: dict[str, str] = field(default_factory=dict)
-    records: list[tuple[str, "Record"]] = field(default_factory=list)
-
-    def all(self, key: str) -> list["Record"]:
-        return [record for name, record in self.records if name == key]
+Place = tuple[str, ...]  # the keys of the brackets that are open, in lower case
+Values = dict[str, str]
 
 
 def is_gml(text: str) -> bool:
-    return START.match(text) is not None
+    """Whether `graph [` comes before any '=', as in TOML, and any '{', as in DOT."""
+    previous = ""
+    for token in _tokens(text):
+        word = token[0]
+        if word == "[" and previous.lower() == "graph":
+            return True
+        if not word.startswith('"') and ("=" in word or "{" in word):
+            return False
+        previous = word
+    return False
 
 
 def parse_gml(text: str) -> Topology:
-    graphs = _read(text).all("graph")
-    if len(graphs) != 1:
-        raise PathvalError(f"bad GML: there are {len(graphs)} graphs; give each its own file")
-    graph = graphs[0]
-    nodes = [GraphNode(_identity(n, "id"), label_in(n.values)) for n in graph.all("node")]
+    found: dict[Place, list[Values]] = {GRAPH: [], NODE: [], EDGE: []}
+    for place, values in _records(text):
+        if place in found:
+            found[place].append(in_lower_case(values))
+    if len(found[GRAPH]) != 1:
+        raise PathvalError(f"bad GML: there are {len(found[GRAPH])} graphs; give each its own file")
+    nodes = [GraphNode(_required(node, "id"), label_in(node)) for node in found[NODE]]
 
     # Which of several shortest paths a flow takes depends on the order of the links. For GML that
     # is networkx's order, so that a file keeps its paths from one release to the next.
-    links: nx.Graph[str] = nx.Graph() if graph.values.get("directed", "0") == "0" else nx.DiGraph()
+    is_directed = found[GRAPH][0].get("directed", "0") != "0"
+    links: nx.Graph[str] = nx.DiGraph() if is_directed else nx.Graph()
     links.add_nodes_from(node.identity for node in nodes)
-    for edge in graph.all("edge"):
-        links.add_edge(_identity(edge, "source"), _identity(edge, "target"))
+    for edge in found[EDGE]:
+        links.add_edge(_required(edge, "source"), _required(edge, "target"))
     return assemble(nodes, links.edges)
 
 
-def _identity(record: Record, key: str) -> str:
-    """Whole numbers are compared as such: +007 is 7."""
-    if key not in record.values:
+def _required(values: Values, key: str) -> str:
+    if key not in values:
         raise PathvalError(f"bad GML: a node or an edge has no {key!r}")
-    text = record.values[key]
-    return str(int(text)) if WHOLE_NUMBER.fullmatch(text) else text
+    return values[key]
 
 
-def _read(text: str) -> Record:
-    open_records = [Record()]
-    previous = ""  # the word before this one, in lower case
-    awaits_value = False
+def _records(text: str) -> Iterator[tuple[Place, Values]]:
+    """What stands between each two brackets, as they close."""
+    open_records: list[tuple[Place, Values]] = [((), {})]
+    key = ""  # the word before, if that may be a key
     for token in _tokens(text):
-        word, record = token[0], open_records[-1]
+        word = token[0]
+        place, values = open_records[-1]
         if word == '"':
             raise _bad(token, "a string has no end")
         if word == "[":
-            if len(open_records) > DEEPEST:
+            if len(place) == DEEPEST:
                 raise _bad(token, "brackets are nested too deeply")
-            open_records.append(Record())
-            record.records.append((previous, open_records[-1]))
+            open_records.append(((*place, key.lower()), {}))
+            key = ""
         elif word == "]":
-            if len(open_records) == 1:
+            if not place:
                 raise _bad(token, "a ']' closes nothing")
-            open_records.pop()
-        elif awaits_value:
-            record.values.setdefault(previous, _unescaped(word.strip('"')))
-        awaits_value = not awaits_value and word[0].isalpha()
-        previous = word.lower()
+            yield open_records.pop()
+            key = ""
+        elif key.lower() in USED_KEYS:
+            values.setdefault(key, _value(word))
+            key = ""
+        else:
+            key = word
     if len(open_records) > 1:
         raise PathvalError("bad GML: the file ends before its last ']'")
-    return open_records[0]
 
 
-def _unescaped(text: str) -> str:
-    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+def _value(word: str) -> str:
+    if WHOLE_NUMBER.fullmatch(word):
+        return str(int(word))  # +007 is 7
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), word.strip('"'))
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pathval.errors import PathvalError, quoted
 from pathval.topology.model import LONGEST_NAME, Topology, name_from
@@ -10,15 +10,23 @@ from pathval.topology.model import LONGEST_NAME, Topology, name_from
 LABEL_ATTRIBUTES = ("label", "name")
 LONGEST_SUFFIX = len("-1000000")
 
+T = TypeVar("T")
+
 
 class GraphNode(NamedTuple):
     identity: str  # what the file's links call it
     label: str  # empty if it has none
 
 
+def in_lower_case(attributes: Mapping[str, T]) -> dict[str, T]:
+    """By their keys in lower case. Of `ID` and `id`, the one that is so already counts."""
+    folded = {key.lower(): value for key, value in attributes.items()}
+    return folded | {key: value for key, value in attributes.items() if key.islower()}
+
+
 def label_in(attributes: Mapping[str, object]) -> str:
     """Empty if there is none."""
-    folded = {key.lower(): value for key, value in attributes.items()}
+    folded = in_lower_case(attributes)
     for key in LABEL_ATTRIBUTES:
         value = folded.get(key)
         if isinstance(value, str) and value.strip():

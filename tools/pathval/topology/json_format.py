@@ -7,8 +7,10 @@ import json
 from typing import Any
 
 from pathval.errors import PathvalError, quoted
-from pathval.topology.graphs import GraphNode, assemble, label_in
+from pathval.topology.graphs import GraphNode, assemble, in_lower_case, label_in
 from pathval.topology.model import FORMATS, Topology
+
+Link = tuple[str, str]
 
 
 def parse_json(text: str) -> Topology:
@@ -23,15 +25,28 @@ def parse_json(text: str) -> Topology:
 def _topology(document: object) -> Topology:
     members = _members(document, "the file")
     nodes = members.get("nodes")
-    links = members.get("edges") or members.get("links", members.get("edges"))
+    links = members.get("edges")
+    if not links:
+        links = members.get("links", links)
     if not isinstance(nodes, list) or not isinstance(links, list):
         raise PathvalError(
             f"node-link JSON has a list of 'nodes', and one of 'edges' or 'links'; {FORMATS}"
         )
-    return assemble(
-        (_node(node, position) for position, node in enumerate(nodes)),
-        (_link(link) for link in links),
-    )
+    graph_nodes = [_node(node, position) for position, node in enumerate(nodes)]
+    return assemble(graph_nodes, _between_ids([_link(link) for link in links], graph_nodes))
+
+
+def _between_ids(links: list[Link], nodes: list[GraphNode]) -> list[Link]:
+    """Where no link names an id, they go by labels or by positions, as D3 allows."""
+    ends = {end for link in links for end in link}
+    if any(node.identity in ends for node in nodes):
+        return links
+    by_label = {node.label: node.identity for node in nodes}
+    by_position = {str(position): node.identity for position, node in enumerate(nodes)}
+    for ids in (by_label, by_position):
+        if len(ids) == len(nodes) and ends <= ids.keys():
+            return [(ids[a], ids[b]) for a, b in links]
+    return links
 
 
 def _node(value: object, position: int) -> GraphNode:
@@ -40,7 +55,7 @@ def _node(value: object, position: int) -> GraphNode:
     return GraphNode(_identity(members.get("id", position)), label_in(members))
 
 
-def _link(value: object) -> tuple[str, str]:
+def _link(value: object) -> Link:
     members = _members(value, "a link")
     if "source" not in members or "target" not in members:
         raise PathvalError(f"the link {quoted(value)} needs a 'source' and a 'target'")
@@ -48,8 +63,9 @@ def _link(value: object) -> tuple[str, str]:
 
 
 def _identity(value: object) -> str:
-    """networkx writes a list for a node that is a tuple, as in its grids."""
-    if isinstance(value, list):
+    if isinstance(value, dict):  # D3 puts the node itself at a link's end
+        return _identity(value.get("id", value.get("index")))
+    if isinstance(value, list):  # networkx writes this for a tuple, as in its grids
         return " ".join(_identity(part) for part in value)
     return str(value)
 
@@ -58,4 +74,4 @@ def _members(value: object, what: str) -> dict[str, Any]:
     """By their names in lower case."""
     if not isinstance(value, dict):
         raise PathvalError(f"{what} must be a JSON object, not {quoted(value)}")
-    return {name.lower(): member for name, member in value.items()}
+    return in_lower_case(value)

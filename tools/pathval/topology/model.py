@@ -16,6 +16,7 @@ from pathval.errors import PathvalError, listed, quoted, unknown
 FORMATS = "a topology is pathval's TOML, GraphML, GML, node-link JSON or SNDlib's XML"
 
 LONGEST_NAME = 63
+LONGEST_LABEL = 256  # of which a name is made; normalising can take quadratic time
 NODE_NAME = re.compile(rf"\w[\w.-]{{0,{LONGEST_NAME - 1}}}", re.ASCII)
 ROUTINGS = ("shortest", "ecmp")
 MTUS = range(576, 65001)
@@ -79,7 +80,8 @@ class Topology:
 
 def name_from(label: str) -> str:
     """A node's name that looks like the label. It is empty if nothing of the label can stay."""
-    letters = (c for c in unicodedata.normalize("NFKD", label) if not unicodedata.combining(c))
+    decomposed = unicodedata.normalize("NFKD", label[:LONGEST_LABEL])
+    letters = (c for c in decomposed if not unicodedata.combining(c))
     words = re.findall(r"[\w.-]+", "".join(letters).translate(_UNACCENTED), re.ASCII)
     return "_".join(words).lstrip(".-")[:LONGEST_NAME]
 

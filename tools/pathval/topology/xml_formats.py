@@ -16,6 +16,14 @@ from pathval.topology.model import FORMATS, Topology
 # such as the pictures that yEd embeds.
 LIMITS_ENTITIES_ALWAYS = etree.LIBXML_VERSION >= (2, 11)
 
+# Where yEd keeps a label: with a node's shape, with a group's, and in two ways in its web edition.
+DRAWN_LABELS = (
+    "{*}data/*/{*}NodeLabel",
+    "{*}data/*/{*}Realizers/*/{*}NodeLabel",
+    "{*}data/*/{*}Label",
+    "{*}data/*/{*}Label/{*}Label.Text",
+)
+
 
 def parse_xml(text: str) -> Topology:
     root = _root_of(text)
@@ -31,20 +39,30 @@ def _root_of(text: str) -> etree._Element:
     # The text is decoded already, so its declaration must not be heeded a second time.
     text = re.sub(r"<\?xml(?=\s)", "<?was", text, count=1)
     parser = etree.XMLParser(
-        recover=True,  # from lesser faults, such as a namespace with a space in its name
+        recover=True,  # so that _is_serious() decides
         resolve_entities="internal",
         remove_comments=True,
         remove_pis=True,
         huge_tree=LIMITS_ENTITIES_ALWAYS,
     )
     root = etree.fromstring(text.encode(errors="replace"), parser)
-    faults = parser.error_log.filter_from_fatals()
+    faults = [fault for fault in parser.error_log if _is_serious(fault)]
     if not faults:
         return root
     first = faults[0]
     if "entity amplification" in first.message:
         raise PathvalError("its XML entities expand to over five times its size")
+    if "Excessive depth" in first.message:
+        raise PathvalError("its elements are nested too deeply")
     raise PathvalError(f"bad GraphML: {first.message} (at line {first.line})")
+
+
+def _is_serious(fault: etree._LogEntry) -> bool:
+    """A namespace's name means nothing to us. An unknown entity would silently lose text."""
+    if fault.type == etree.ErrorTypes.WAR_NS_URI:
+        return False
+    is_unknown_entity = fault.type == etree.ErrorTypes.WAR_UNDECLARED_ENTITY
+    return is_unknown_entity or fault.level >= etree.ErrorLevels.ERROR
 
 
 def _edges(root: etree._Element) -> Iterator[tuple[str, str]]:
@@ -63,9 +81,8 @@ def _node(node: etree._Element, keys: Mapping[str, str]) -> GraphNode:
 
 
 def _drawn_label(node: etree._Element) -> str:
-    """yEd keeps a label with the node's shape, and its web edition in one of two other ways."""
-    for data in node.iterfind("{*}data"):
-        for label in data.iter("{*}NodeLabel", "{*}Label", "{*}Label.Text"):
+    for place in DRAWN_LABELS:
+        for label in node.iterfind(place):
             text = (label.get("Text") or label.text or "").strip()
             if text:
                 return text
