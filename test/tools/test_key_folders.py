@@ -221,3 +221,12 @@ def test_a_bad_file_of_paths_gets_its_cause_named(tmp_path, content, cause):
     assert done.returncode == 1
     assert cause in done.stderr
     assert os.listdir(tmp_path) == ["input"]
+
+
+def test_a_key_file_that_no_node_could_read_is_not_written(tmp_path):
+    routers = " ".join(f"r{i}" for i in range(62))
+    (tmp_path / "input").write_text("".join(f"path s {routers} d{i}\n" for i in range(22_000)))
+    options = ["--scheme=symphony-pr", "--input", tmp_path / "input"]
+    done = keygen("--out", tmp_path / "out", *options, check=False)
+    assert "s.keys would be larger than the limit of 256 MiB" in done.stderr
+    assert os.listdir(tmp_path / "out") == []
