@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pathval import counters
-from pathval.counters import EngineError, first_complaint
+from pathval.counters import EngineError
 from pathval.engines import choose_engine
 from pathval.errors import PathvalError
 from pathval.experiment import Experiment
@@ -53,7 +53,7 @@ def header_size(experiment: Experiment, *, quiet: bool = False) -> int:
     try:
         readings = counters.run(choose_engine("miniclick"), graph, [], steps=[], handlers=[handler])
     except EngineError as error:
-        raise Refused(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+        raise Refused(experiment, error) from None
     if not quiet:
         warn(*readings.warnings())
     return readings[handler]

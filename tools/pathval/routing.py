@@ -27,6 +27,7 @@ def route_flows(topology: Topology, flows: Sequence[Flow]) -> dict[Ends, Sequenc
             raise PathvalError(f"a flow runs {_ends(flow)}; it needs two different nodes")
         if (flow.source, flow.destination) in routed:
             raise PathvalError(f"two flows run {_ends(flow)}; give one all the paths")
+        # All paths of equal cost are as long as one, so that one serves for the checks.
         paths = flow.paths or [_shortest_path(topology, flow)]
         _check_length(flow, paths)
         routed[flow.source, flow.destination] = paths

@@ -26,6 +26,9 @@ class Files(NamedTuple):
 class Refused(PathvalError):
     """The scheme cannot run on this network, or with this tuning."""
 
+    def __init__(self, experiment: Experiment, error: EngineError) -> None:
+        super().__init__(f"{experiment.scheme}: {first_complaint(str(error))}")
+
 
 def simulate(
     experiment: Experiment,
@@ -56,7 +59,7 @@ def simulate(
     try:
         readings = readings_of(engine, result)
     except EngineError as error:
-        raise Refused(f"{experiment.scheme}: {first_complaint(str(error))}") from None
+        raise Refused(experiment, error) from None
 
     handled, expected = _handled_by_sources(probes, readings), count * len(experiment.network.flows)
     if handled != expected:

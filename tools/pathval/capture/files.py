@@ -116,6 +116,7 @@ class RawIpWriter:
         file.write(struct.pack("<IHH8xII", NANOSECOND_MAGIC, 2, 4, 0xFFFF, RAW_IP))
 
     def write(self, nanoseconds: int, packet: bytes) -> None:
+        """The time must be one that pcap can hold."""
         seconds, rest = divmod(nanoseconds, SECOND)
         size = len(packet)
-        self._file.write(struct.pack("<IIII", seconds % 2**32, rest, size, size) + packet)
+        self._file.write(struct.pack("<IIII", seconds, rest, size, size) + packet)

@@ -42,13 +42,12 @@ class Transit:
 
     def load(self, capture: Path) -> None:
         """Copies the capture's IP packets to `sent`."""
-        with naming(_temporary_folder()):
-            writer = RawIpWriter(self.sent)
-            for time, packet in self._packets_of(capture):
-                self.times.append(time % PCAP_TIME_WRAPS)
-                self.protected += is_protected(packet)
-                writer.write(self.packets * SECOND, packet)
-            self.sent.flush()
+        writer = RawIpWriter(self.sent)
+        for time, packet in self._packets_of(capture):
+            self.times.append(time % PCAP_TIME_WRAPS)
+            self.protected += is_protected(packet)
+            writer.write(self.packets * SECOND, packet)
+        self.sent.flush()
 
     def save(self, out: Path, delivered: int) -> None:
         """Writes what the engine has delivered, unless its file lacks some of that."""
@@ -94,7 +93,10 @@ class Transit:
 
 @contextmanager
 def transit() -> Iterator[Transit]:
-    """Its files have no names, so nothing is left of them if we are killed."""
+    """Its files have no names, so nothing is left of them if we are killed.
+
+    An error of the system's that nothing in the block has named is put down to their folder.
+    """
     with (
         naming(_temporary_folder()),
         tempfile.TemporaryFile() as sent,

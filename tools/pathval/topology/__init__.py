@@ -22,7 +22,7 @@ def load(path: Path) -> Topology:
     try:
         if len(data) > LARGEST_FILE:
             raise PathvalError(f"a topology may have {LARGEST_FILE >> 20} MiB at most")
-        if not data:
+        if not data:  # UnicodeDammit would log a warning
             raise PathvalError("the file is empty")
         return _parse(_text_of(data))
     except PathvalError as error:

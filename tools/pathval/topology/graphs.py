@@ -25,10 +25,9 @@ def in_lower_case(attributes: Mapping[str, T]) -> dict[str, T]:
 
 
 def label_in(attributes: Mapping[str, object]) -> str:
-    """Empty if there is none."""
-    folded = in_lower_case(attributes)
+    """Empty if there is none. The keys must be in lower case."""
     for key in LABEL_ATTRIBUTES:
-        value = folded.get(key)
+        value = attributes.get(key)
         if isinstance(value, str) and value.strip():
             return value.strip()
     return ""

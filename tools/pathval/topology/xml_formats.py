@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from lxml import etree
 
 from pathval.errors import PathvalError, quoted
-from pathval.topology.graphs import GraphNode, assemble, label_in
+from pathval.topology.graphs import GraphNode, assemble, in_lower_case, label_in
 from pathval.topology.model import FORMATS, Topology
 
 # From this version on, libxml2 limits what entities expand to even where it takes long texts,
@@ -77,7 +77,7 @@ def _sndlib_links(root: etree._Element) -> Iterator[tuple[str, str]]:
 
 def _node(node: etree._Element, keys: Mapping[str, str]) -> GraphNode:
     data = {keys.get(item.get("key", ""), ""): item.text for item in node.iterfind("{*}data")}
-    return GraphNode(node.get("id", ""), label_in(data) or _drawn_label(node))
+    return GraphNode(node.get("id", ""), label_in(in_lower_case(data)) or _drawn_label(node))
 
 
 def _drawn_label(node: etree._Element) -> str:
