@@ -21,8 +21,6 @@ is not connected. The optional input 1 takes control messages from destinations.
 Input 0 and output 0 may push or pull; the other ports push. In a pull path it takes up to 32 packets
 from upstream at a time.
 
-A source with several paths to one destination takes turns.
-
 Keyword arguments are:
 
 =over 8
@@ -31,6 +29,12 @@ Keyword arguments are:
 
 The destination. Without it, a packet goes to the destination whose ADDRESS in PathInfo matches,
 or to the only one if that has no ADDRESS.
+
+=item SPREAD
+
+How to use several paths to one destination. Under C<packet>, the default, they take turns. Under
+C<flow>, each connection keeps to one, and the source at the other end chooses the same. A path gets
+no traffic while the node's PathProbe lets it rest.
 
 =item MTU
 
@@ -95,7 +99,7 @@ Zeroes the counters.
   PathInfo(PATH s r1 d);
   ... -> PathSource(s) -> PathRouter(r1) -> PathDestination(d) -> ...
 
-=a PathInfo, PathRouter, PathDestination, PathForward
+=a PathInfo, PathRouter, PathDestination, PathForward, PathProbe, PathICMP
 */
 class PathSource : public SchemeElement {
   public:

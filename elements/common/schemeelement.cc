@@ -18,6 +18,7 @@ int SchemeElement::configure_role(Vector<String>& conf, ErrorHandler* errh) {
     String name_of_node;
     Element* info = nullptr;
     bool verbose = false;
+    take_repeated_arguments(conf);
     Args args(this, errh);
     args.bind(conf);
     args.read_mp("NODE", StringArg(), name_of_node)
@@ -64,7 +65,7 @@ bool SchemeElement::find_role_type(pv::Text& why) {
     if (family() && pv::Chars(family()) != scheme.family)
         return pv::fail(why, class_name(), " runs the '", family(), "' schemes, not '", scheme.name,
                         "'; change SCHEME, or use PathSource, PathRouter and PathDestination");
-    role_type = scheme.find_role(role_name());
+    role_type = own_role() ? own_role() : scheme.find_role(role_name());
     if (!role_type)
         return pv::fail(why, scheme.name, " has no ", role_name(),
                         "; change SCHEME, or do without ", class_name());

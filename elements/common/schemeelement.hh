@@ -25,6 +25,10 @@ class SchemeElement : public RoleElement, public pv::Member {
 
     /// Reads the arguments that this kind of element has under every scheme, such as FROM or TO.
     virtual void read_arguments(Args&) {}
+    /// Takes out those that may be repeated, before any other is read.
+    virtual void take_repeated_arguments(Vector<String>&) {}
+    /// The role of an element that is the same under every scheme. Null if the scheme has the role.
+    virtual const pv::RoleType* own_role() const { return nullptr; }
     /// It accepts the keywords that any scheme has for the role of this name.
     virtual const char* kindred_role_name() const { return role_name(); }
     /// Adds those that it accepts beyond that.
@@ -34,6 +38,8 @@ class SchemeElement : public RoleElement, public pv::Member {
     virtual bool check_ports(const pv::Topology& topology, pv::Text& why) = 0;
 
     const pv::LocalNodes& local_nodes() const { return *_nodes; }
+    /// Whether _role is of role_type, and not one that waits for the keys.
+    bool has_keys() const { return _has_keys; }
     bool is_at_node_of(const SchemeElement& other) const {
         return _nodes == other._nodes && node_name.chars() == other.node_name.chars();
     }
@@ -56,7 +62,7 @@ class SchemeElement : public RoleElement, public pv::Member {
     static int write_handler(const String& text, Element* element, void* index, ErrorHandler* errh);
 
     pv::LocalNodes* _nodes = nullptr;
-    bool _has_keys = false; // _role is of role_type, and not one that waits for them
+    bool _has_keys = false;
 };
 
 CLICK_ENDDECLS

@@ -124,11 +124,25 @@ const pv::Datagram* Worker::reject_run(const pv::Datagram* first, const pv::Data
     return next;
 }
 
+void Worker::set_aside(const pv::Datagram& datagram) {
+    if (datagram.output >= _settings.outputs) {
+        packet_of(datagram)->kill();
+        return;
+    }
+    output(datagram.output).append(reshaped(datagram));
+    uses_other_outputs = true;
+}
+
 void Worker::settle_otherwise(pv::Datagram datagram) {
+    if (datagram.verdict == pv::Verdict::aside) {
+        set_aside(datagram);
+        return;
+    }
     if (datagram.input >= drops_by_input.size()) // an earlier configuration had more inputs
         datagram.input = 0;
     const bool was_waiting = datagram.verdict == pv::Verdict::incomplete_group ||
-                             datagram.verdict == pv::Verdict::no_keys;
+                             datagram.verdict == pv::Verdict::no_keys ||
+                             datagram.verdict == pv::Verdict::not_returned;
     if (_unfinished && was_waiting) {
         const bool gets_another_try = _unfinished->push(datagram);
         if (gets_another_try)
@@ -222,7 +236,9 @@ bool Worker::duplicate(const pv::Datagram& datagram, pv::Datagram& copy) {
 }
 
 void Worker::send(pv::Datagram& datagram) {
-    if (datagram.control)
+    const bool leaves_aside =
+        datagram.verdict == pv::Verdict::aside && datagram.output != pv::no_output;
+    if (datagram.control || leaves_aside)
         annotate_destination(packet_of(datagram), datagram);
     settle({&datagram, 1});
 }

@@ -164,6 +164,7 @@ class Worker final : public pv::Context {
     }
     const pv::Datagram* reject_run(const pv::Datagram* first, const pv::Datagram* end);
 
+    void set_aside(const pv::Datagram& datagram);
     void settle_otherwise(pv::Datagram datagram);
     void count(const pv::Datagram& example, unsigned packets);
     void turn_away(const Departures& packets);

@@ -25,4 +25,9 @@ class Random {
     u64 _state;
 };
 
+/// A number each of whose bits depends on all of `value`. It is the same on every machine.
+inline u64 mixed(u64 value) {
+    return Random(value).next();
+}
+
 } // namespace pathval

@@ -1,5 +1,5 @@
 #include "lib/core/forwarder.hh"
-#include "lib/wire/ip.hh"
+#include "lib/wire/connection.hh"
 
 namespace pathval {
 
@@ -25,11 +25,16 @@ bool Forwarder::add_path(const Path& path, const Setup& setup) {
         return false;
     if (!add_output(outputs->onward, next, setup.options.to))
         return false;
-    return add_output(outputs->back, previous, setup.options.to);
+    if (!add_output(outputs->back, previous, setup.options.to))
+        return false;
+    if (_spread == Spread::packet || !setup.options.to.contains(next))
+        return true;
+    return outputs->branches.push({id_of(path), u16(setup.options.to.index_of(next))});
 }
 
 bool Forwarder::load(const Setup& setup) {
     _code = setup.scheme.code;
+    _spread = Spread(setup.value_of(keyword::spread));
     _splits = setup.options.splits;
     _first_onward_output = setup.options.outputs / 2;
     for (const Path& path : setup.paths()) {
@@ -86,8 +91,8 @@ const Forwarder::Outputs* Forwarder::find(Datagram& packet, Context& context) co
     return outputs;
 }
 
-// The outputs that lead the packet's way; null if it has been rejected.
-const Array<u16>* Forwarder::outputs_for(Datagram& packet, Context& context) {
+// The outputs of the packet's session, if one leads its way; null if it has been rejected.
+const Forwarder::Outputs* Forwarder::outputs_for(Datagram& packet, Context& context) {
     if (!parse_ip(packet))
         return nullptr;
     const Outputs* const outputs = find(packet, context);
@@ -96,17 +101,32 @@ const Array<u16>* Forwarder::outputs_for(Datagram& packet, Context& context) {
     const Array<u16>& choices = packet.control ? outputs->back : outputs->onward;
     if (!packet.require(!choices.empty(), Verdict::no_path))
         return nullptr;
-    return &choices;
+    return outputs;
+}
+
+// The best of all paths is also the best of those through each of its nodes, so they all agree.
+u16 Forwarder::output_of_connection(const Datagram& packet, const Outputs& outputs) {
+    const u64 connection = connection_hash(packet);
+    const Branch* best = outputs.branches.begin();
+    for (const Branch& branch : outputs.branches)
+        if (affinity(connection, branch.path) > affinity(connection, best->path))
+            best = &branch;
+    return best->output;
 }
 
 void Forwarder::forward(Datagram& packet, Context& context) {
-    const Array<u16>* const choices = outputs_for(packet, context);
-    if (!choices)
+    const Outputs* const outputs = outputs_for(packet, context);
+    if (!outputs)
         return;
-    u32 choice = 0;
-    if (choices->size() > 1 && !packet.control)
-        choice = context.random.below(choices->size());
-    packet.output = (*choices)[choice];
+    const Array<u16>& onward = outputs->onward;
+    if (packet.control)
+        packet.output = outputs->back[0];
+    else if (onward.size() == 1)
+        packet.output = onward[0];
+    else if (_spread == Spread::flow)
+        packet.output = output_of_connection(packet, *outputs);
+    else
+        packet.output = onward[context.random.below(onward.size())];
 }
 
 // It rejects nothing, since the router behind it names the reason and the neighbour.

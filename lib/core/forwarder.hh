@@ -1,10 +1,11 @@
 // Forwarding by session: data to the next hop, control messages to the previous one.
 #pragma once
-#include "lib/core/scheme.hh"
+#include "lib/core/spreader.hh"
 
 namespace pathval {
 
-/// It checks no proof. Where a session has several next hops, it picks one at random for each packet.
+/// It checks no proof. Where a session has several next hops, it picks one at random for each packet,
+/// or under SPREAD flow the one on the path of the packet's connection.
 ///
 /// One that splits has only its own node in `to`, and two outputs for each input: the first half
 /// for what ends at the node, and the second half for all else.
@@ -19,21 +20,28 @@ class Forwarder : public Role {
     virtual const SessionId* session_of(const Datagram& packet, Context& context) const;
 
   private:
+    struct Branch {
+        PathId path;
+        u16 output;
+    };
     struct Outputs {
-        Array<u16> onward; // for data
-        Array<u16> back;   // for control messages
+        Array<u16> onward;      // for data
+        Array<u16> back;        // for control messages
+        Array<Branch> branches; // under SPREAD flow, one for each path that goes on by an output
     };
 
     bool add_path(const Path& path, const Setup& setup);
     Verdict problem_with_header(const Datagram& packet) const;
     const Outputs* outputs_of_session(const Datagram& packet, Context& context) const;
     const Outputs* find(Datagram& packet, Context& context) const;
-    const Array<u16>* outputs_for(Datagram& packet, Context& context);
+    const Outputs* outputs_for(Datagram& packet, Context& context);
+    static u16 output_of_connection(const Datagram& packet, const Outputs& outputs);
     void forward(Datagram& packet, Context& context);
     void split(Datagram& packet, Context& context);
 
     u32 _code = 0;
     bool _splits = false;
+    Spread _spread = Spread::packet;
     u32 _first_onward_output = 0; // of one that splits
     Map<SessionId, Outputs> _sessions;
 };

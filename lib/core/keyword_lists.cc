@@ -31,7 +31,8 @@ constexpr Keyword unkeyed_hash =
 
 constexpr const Keyword* with_keyed_hash[] = {&any_hash, &check_addresses};
 constexpr const Keyword* without_keyed_hash[] = {&unkeyed_hash, &check_addresses};
-constexpr const Keyword* of_source[] = {&mtu, &sequence};
+constexpr const Keyword* of_source[] = {&mtu, &sequence, &spread};
+constexpr const Keyword* of_forwarder[] = {&spread};
 constexpr const Keyword* of_destination[] = {&max_age, &skew, &window, &destination_payload};
 constexpr const Keyword* hashing_as_asked[] = {&max_age, &skew, &payload};
 constexpr const Keyword* hashing_always[] = {&max_age, &skew, &payload_always};
@@ -81,7 +82,8 @@ KeywordList keywords_of(const Scheme& scheme) {
 }
 
 KeywordList keywords_of(const Scheme& scheme, const RoleType& role) {
-    if (role.sets_up_keys_under) // it leaves data packets to the role of its duty
+    // These leave the proofs of data packets to the role of their duty.
+    if (role.sets_up_keys_under || role.serves_any_scheme)
         return {{}, {}, role.keywords};
     switch (role.duty) {
     case Duty::source:
@@ -90,6 +92,8 @@ KeywordList keywords_of(const Scheme& scheme, const RoleType& role) {
         return {router_keywords(scheme.traits), replay_keywords(scheme.traits), role.keywords};
     case Duty::destination:
         return {of_destination, {}, role.keywords};
+    case Duty::forwarder:
+        return {of_forwarder, {}, role.keywords};
     default:
         return {{}, {}, role.keywords};
     }

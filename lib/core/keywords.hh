@@ -7,6 +7,9 @@ namespace pathval {
 /// The values of PAYLOAD.
 enum class PayloadPolicy : u8 { always, adaptive, never };
 
+/// The values of SPREAD.
+enum class Spread : u8 { packet, flow };
+
 namespace keyword {
 
 // Of PathInfo
@@ -25,6 +28,12 @@ inline constexpr Keyword mtu =
     Keyword("MTU", "The most bytes that a packet may grow to; 0 is IP's own limit.");
 
 inline constexpr Keyword sequence = Keyword("SEQUENCE", "The first sequence number.");
+
+// Of sources and forwarders
+
+inline constexpr Keyword spread =
+    Keyword("SPREAD", "Whether each packet may take another path, or a connection keeps to one.")
+        .choice("packet flow");
 
 // Of all that receive packets or control messages
 
@@ -80,8 +89,8 @@ inline constexpr const Keyword* of_holder[] = {&timeout};
 
 /// Those that shared code may read for a role that has not listed them.
 inline constexpr const Keyword* of_shared_code[] = {
-    &hash, &check_addresses, &mtu,     &sequence, &max_age,
-    &skew, &window,          &payload, &replay,   &sessions};
+    &hash,   &check_addresses, &mtu,    &sequence, &max_age, &skew,
+    &window, &payload,         &replay, &sessions, &spread};
 
 } // namespace keyword
 } // namespace pathval

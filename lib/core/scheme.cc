@@ -31,7 +31,9 @@ const NodeAttribute* Scheme::find_attribute(Chars attribute_name) const {
     return nullptr;
 }
 
-static bool is_listed(const Scheme& scheme, const Keyword& keyword) {
+static bool is_listed(const Scheme& scheme, const RoleType& reader, const Keyword& keyword) {
+    if (find_keyword(reader.keywords, keyword.name))
+        return true;
     if (find_keyword(keyword::of_shared_code, keyword.name))
         return true;
     if (find_keyword(scheme.keywords, keyword.name))
@@ -62,7 +64,7 @@ bool check_loaded(const Setup& setup) {
 }
 
 u32 Setup::value_of(const Keyword& keyword) const {
-    if (!is_listed(scheme, keyword))
+    if (!is_listed(scheme, role, keyword))
         unlisted_keyword = &keyword;
     if (keyword.is_in_key_file)
         return keys.settings.get(keyword);
@@ -72,7 +74,7 @@ u32 Setup::value_of(const Keyword& keyword) const {
 }
 
 u32 Setup::value_of(const Keyword& keyword, NodeId node) const {
-    if (!is_listed(scheme, keyword))
+    if (!is_listed(scheme, role, keyword))
         unlisted_keyword = &keyword;
     if (!tuning.per_node)
         return keyword.default_value;

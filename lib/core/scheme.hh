@@ -80,6 +80,8 @@ struct RoleType {
     bool sends_later = false;
     /// Whether the node's Duty::receiver may stand in front of it.
     bool is_behind_receiver = false;
+    /// Whether it is no scheme's own, and works beside the role of its duty under any of them.
+    bool serves_any_scheme = false;
     /// If not null, the role gets its node's session keys in band, and this boolean of PathInfo's
     /// is true by default in a configuration that has the role.
     const Keyword* sets_up_keys_under = nullptr;
@@ -106,6 +108,9 @@ struct RoleType {
         return with(&RoleType::sends_later, does);
     }
     constexpr RoleType behind_receiver() const { return with(&RoleType::is_behind_receiver, true); }
+    constexpr RoleType serving_any_scheme() const {
+        return with(&RoleType::serves_any_scheme, true);
+    }
     constexpr RoleType setting_up_keys(const Keyword& under) const {
         return with(&RoleType::sets_up_keys_under, &under);
     }
@@ -128,6 +133,8 @@ struct Traits {
     Verifying routers_verify = Verifying::every_packet;
     /// Whether a router has enough proof of a sequence number to take REPLAY.
     bool routers_find_replays = true;
+    /// Whether some node rejects a packet that an attacker has taken round a router.
+    bool notices_skipped_routers = true;
     /// Whether its source, routers or destination keep packets until more have come.
     bool holds_packets = false;
     bool runs_in_kernel = true;
@@ -176,8 +183,9 @@ struct Tuning {
 /// How one element is set and connected.
 struct Options {
     Settings settings;
-    Array<NodeId> from; // the node behind each input
-    Array<NodeId> to;   // a source's destination, or the node behind each output of a forwarder
+    Array<NodeId> from;     // the node behind each input
+    Array<NodeId> to;       // a source's destination, or the node behind each output of a forwarder
+    Map<u64, bool> backups; // of a prober: the ids of the paths to keep in reserve
     u32 outputs = 1;
     u32 threads = 1;
     bool splits = false;        // a forwarder only parts what ends here from what goes on

@@ -62,7 +62,18 @@ bool Sender::add_session(const Path& path, const Setup& setup) {
     return target->sessions.push(session);
 }
 
+// `paths` has one for each session. False when memory runs out.
+bool Sender::load_spreaders(const Array<const Path*>& paths, const Setup& setup) {
+    for (const Path* path : paths) {
+        Target& target = *_targets.find(path->destination());
+        if (target.sessions.size() > 1 && !target.spreader.add(*path, setup))
+            return false;
+    }
+    return true;
+}
+
 bool Sender::load_sessions(const Setup& setup) {
+    Array<const Path*> paths;
     Map<SessionId, bool> seen; // several paths may be one session
     for (const Path& path : setup.paths()) {
         if (!setup.serves(path) || seen.find(path.session))
@@ -71,8 +82,10 @@ bool Sender::load_sessions(const Setup& setup) {
             return false;
         if (!add_session(path, setup))
             return false;
+        if (!paths.push(&path))
+            return false;
     }
-    return true;
+    return load_spreaders(paths, setup);
 }
 
 bool Sender::load_addresses(const Setup& setup) {

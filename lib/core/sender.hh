@@ -1,6 +1,7 @@
 // What every source does before it makes a proof: pick the session, and number the packet.
 #pragma once
 #include "lib/core/address_check.hh"
+#include "lib/core/spreader.hh"
 #include "lib/wire/ip.hh"
 
 namespace pathval {
@@ -31,19 +32,27 @@ class Sender {
         u32 number; // from 0
         AddressCheck::Ends ends;
         Array<u32> sessions;
-        Atomic<u32> turn;
+        Spreader spreader; // it has their paths, if there are several
 
-        /// They take turns.
-        u32 next_session() {
-            if (sessions.size() == 1) // this spares the atomic addition
+        /// The session for a packet that route() has taken.
+        u32 next_session(const Datagram& packet) {
+            if (sessions.size() == 1)
                 return sessions[0];
-            return sessions[turn.fetch_add(1) % sessions.size()];
+            return sessions[spreader.take(packet)];
+        }
+        /// The same for a source that sends a group of packets in each session's turn. It calls
+        /// end_turn() once the group is whole.
+        u32 current_session(const Datagram& packet) {
+            if (sessions.size() == 1)
+                return sessions[0];
+            return sessions[spreader.peek(packet)];
         }
     };
 
     [[nodiscard]] bool load(const Setup& setup);
 
-    u32 targets() const { return _targets.size(); }
+    /// See Target::current_session().
+    void end_turn(u32 target_number) { _targets.begin()[target_number].value.spreader.pass_turn(); }
 
     /// Parses the packet and finds its destination, or rejects it and returns null.
     Target* route(Datagram& packet) {
@@ -94,6 +103,7 @@ class Sender {
 
   private:
     bool add_session(const Path& path, const Setup& setup);
+    bool load_spreaders(const Array<const Path*>& paths, const Setup& setup);
     bool load_sessions(const Setup& setup);
     bool load_addresses(const Setup& setup);
     Target* route_by_address(Datagram& packet);

@@ -108,7 +108,7 @@ class Source : public Role {
         Sender::Target* const target = _sender.route(packet);
         if (!target)
             return nullptr;
-        const u32 number = target->next_session();
+        const u32 number = target->next_session(packet);
         const Session& session = _sessions[number];
         Be32 timestamp;
         if (!_sender.start(packet, number, Header::size_for(session.hops), context, timestamp))

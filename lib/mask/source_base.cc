@@ -69,8 +69,8 @@ void SourceBase::choose_sessions(Burst burst, Work& work, Context& context) {
     }
 }
 
-// A packet whose segment routing header spells out a session's path takes that one. For all other
-// packets, the sessions take turns.
+// A packet whose segment routing header spells out a session's path takes that one. Any other packet
+// goes by SPREAD.
 inline SourceBase::Choice SourceBase::choose_session(const Datagram& packet,
                                                      Sender::Target& target) const {
     if (has_options(packet) && _reader.takes_segments()) {
@@ -81,7 +81,7 @@ inline SourceBase::Choice SourceBase::choose_session(const Datagram& packet,
             if (same_route(_sessions.routes()[number], route))
                 return {number, /*is_segment_routed*/ true};
     }
-    return {target.next_session(), /*is_segment_routed*/ false};
+    return {target.next_session(packet), /*is_segment_routed*/ false};
 }
 
 // The ACK of section IV-B, which has the destination's counters for one MASK epoch.

@@ -92,6 +92,7 @@ constexpr Scheme describe(const char* name, u8 code) {
         opt.roles = roles<origin_roles, drkey::figure_1_roles>;
         opt.keywords = origin_keywords;
         opt.proof_offset = offset_of_data_hash;
+        opt.traits.notices_skipped_routers = false;
         break;
     case Variant::pathtrace:
         opt.roles = roles<pathtrace_roles, drkey::figure_1_roles>;

@@ -15,7 +15,7 @@ void SourceSteps::open_headers(Burst burst, Opened& opened, Context& context) {
         Sender::Target* const target = _sender.route(packet);
         if (!target)
             continue;
-        const Session* const session = _sessions.newest(packet, target->next_session());
+        const Session* const session = _sessions.newest(packet, target->next_session(packet));
         if (!session)
             continue;
         const u32 size = _layout.size_for(session->hops());

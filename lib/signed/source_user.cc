@@ -24,7 +24,7 @@ class Source : public Node {
             Sender::Target* const target = admit(packet, context);
             if (!target)
                 continue;
-            const u32 session = target->next_session();
+            const u32 session = target->next_session(packet);
             write_session_and_timestamp(packet, session, context.now);
             work.admitted[lanes] = {packet, session, /*link*/ 0, /*digest_tail*/ {}};
             ++lanes;

@@ -8,12 +8,12 @@ bool GroupingSource::load(const Setup& setup) {
         return false;
     if (!_sessions.load(setup))
         return false;
-    if (!_open.extend(_sender.targets()))
+    if (!_open.extend(_sessions.size()))
         return false;
     for (OpenGroup& group : _open)
         if (!group.members.extend(_sessions.group_size()))
             return false;
-    return _group_tags.extend(_sessions.size());
+    return true;
 }
 
 u32 GroupingSource::overhead() const {
@@ -33,9 +33,9 @@ inline GroupingSource::Work& GroupingSource::begin(Context& context) {
 inline void GroupingSource::close(OpenGroup& group, Work& work, u64 now) {
     const u32 lane = work.batch.size();
     work.stamps[lane] = _sender.stamp(group.session, now, group.size);
-    u8& next_tag = _group_tags[group.session];
-    work.group_tags[lane] = next_tag;
-    next_tag = u8(next_tag + 1); // After 255 comes 0.
+    work.group_tags[lane] = group.tag;
+    group.tag = u8(group.tag + 1); // After 255 comes 0.
+    _sender.end_turn(group.target);
 
     const Burst members(group.members.data(), group.size);
     Group& closed = work.batch.gather(_sessions[group.session], Epochs::current_slot, members);
@@ -43,7 +43,7 @@ inline void GroupingSource::close(OpenGroup& group, Work& work, u64 now) {
     group.size = 0;
 }
 
-// Holds a packet in the open group of its destination, or else rejects it.
+// Holds a packet in the open group of its session, or else rejects it.
 inline void GroupingSource::add(Datagram& packet, Work& work, Context& context) {
     if (packet.input == control_input) {
         packet.refuse_control();
@@ -53,10 +53,12 @@ inline void GroupingSource::add(Datagram& packet, Work& work, Context& context) 
     if (!target)
         return;
 
-    OpenGroup& group = _open[target->number];
+    const u32 session = target->current_session(packet);
+    OpenGroup& group = _open[session];
     const Guard<Lock> guard(group.lock);
     if (group.size == 0) {
-        group.session = target->next_session();
+        group.session = session;
+        group.target = target->number;
         group.since = _ticks.load();
     }
     // Any packet may end up alone in a short group.
@@ -119,7 +121,6 @@ void GroupingSource::flush(Context& context) {
 void GroupingSource::inherit(Role& old) {
     GroupingSource& source = static_cast<GroupingSource&>(old);
     _open = moved(source._open);
-    _group_tags = moved(source._group_tags);
     _ticks.store(source._ticks.load());
 }
 

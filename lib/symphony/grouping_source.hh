@@ -42,12 +42,14 @@ class GroupingSource : public Role, public Holder {
     Hash _hash = Hash::sha256;
 
   private:
-    /// The group being filled for one destination.
+    /// The group being filled for one session.
     struct alignas(cache_line) OpenGroup {
         Lock lock;
         u32 session;
+        u32 target;
         u32 size;
         u32 since; // in ticks
+        u8 tag;
         Array<Datagram> members;
     };
 
@@ -60,8 +62,7 @@ class GroupingSource : public Role, public Holder {
 
     Sender _sender;
     Sessions _sessions;
-    Array<OpenGroup> _open;
-    Array<u8> _group_tags; // the next of each session, under the lock of its destination's group
+    Array<OpenGroup> _open; // by session
     Atomic<u32> _ticks;
 };
 

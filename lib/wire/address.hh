@@ -13,6 +13,7 @@ struct Address {
         copy_bytes(address.bytes, bytes, size);
         return address;
     }
+    bool operator==(const Address& other) const { return same_bytes(this, &other, sizeof other); }
     /// The first `bits` bits, and zeros after them.
     Address masked(u32 bits) const;
 };

@@ -8,6 +8,7 @@ enum class Verdict : u8 {
     accepted, // leaves on Datagram::output
     held,     // the role keeps it, and releases it later
     absorbed, // a control message that has arrived
+    aside,    // a copy or a probe, which the element does not count: see Datagram::set_aside()
     // The rest are rejections.
     bad_proof,
     altered_payload,
@@ -28,6 +29,7 @@ enum class Verdict : u8 {
     over_rate,
     no_memory,
     table_full,
+    not_returned,
     dropped,
 };
 constexpr u32 verdict_count = u32(Verdict::dropped) + 1;
@@ -38,6 +40,9 @@ constexpr bool is_rejection(Verdict verdict) {
 
 /// The words for a verdict in handlers, logs and docs.
 const char* name_of(Verdict verdict);
+
+/// An output that no element has.
+constexpr u16 no_output = 0xffff;
 
 struct Datagram {
     u8* data;     // the IP header
@@ -73,6 +78,12 @@ struct Datagram {
     bool reject(Verdict reason) {
         verdict = reason;
         return false;
+    }
+    /// For a packet that is no part of the element's traffic. It leaves on `port` uncounted, or is
+    /// freed if that is not connected.
+    void set_aside(u16 port) {
+        verdict = Verdict::aside;
+        output = port;
     }
     /// For a control message that reaches a scheme which has none.
     void refuse_control() {

@@ -28,9 +28,8 @@ static u8* write_fixed_ipv6(const Datagram& packet, u32 version, u8* out) {
     return out + sizeof ip;
 }
 
-// Writes fixed || options || prefix(0), and returns the place of the scheme's fields.
-u8* Digests::start_trailer(const Datagram& packet) {
-    const u32 version = prefix_of(packet).version();
+// Starts the trailer with fixed || options, and returns the end of those.
+inline u8* Digests::write_ip_headers(const Datagram& packet, u32 version) {
     u8* at = _trailers[_size];
     if (is_ipv4(packet))
         at = write_fixed_ipv4(packet, version, at);
@@ -44,7 +43,12 @@ u8* Digests::start_trailer(const Datagram& packet) {
         overlay<Digest>(at) = sha256(_options, options_size);
         at += sizeof(Digest);
     }
+    return at;
+}
 
+// Writes fixed || options || prefix(0), and returns the place of the scheme's fields.
+u8* Digests::start_trailer(const Datagram& packet) {
+    u8* const at = write_ip_headers(packet, prefix_of(packet).version());
     Prefix& prefix = overlay<Prefix>(at);
     prefix = prefix_of(packet);
     prefix.set_hop(0);
@@ -52,13 +56,17 @@ u8* Digests::start_trailer(const Datagram& packet) {
 }
 
 // What is hashed is payload || trailer || one byte for the trailer's length.
-void Digests::finish_trailer(const Datagram& packet, u8* end) {
+void Digests::finish_trailer(Span<u8> payload, u8* end) {
     const u8* const trailer = _trailers[_size];
-    const Span<u8> payload = payload_of(packet);
     const u8 trailer_size = u8(end - trailer);
     *end = trailer_size;
     _jobs[_size] = {payload.data(), trailer, payload.size(), trailer_size + 1U};
     ++_size;
+}
+
+void Digests::add_unprotected(const Datagram& packet) {
+    const Span<u8> payload(packet.header(), packet.length - packet.header_offset);
+    finish_trailer(payload, write_ip_headers(packet, newest_wire_version));
 }
 
 } // namespace pathval

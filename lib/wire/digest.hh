@@ -29,8 +29,11 @@ class Digests {
                       "the trailer must fit");
         u8* const end = start_trailer(packet);
         copy_bytes(end, &fields, sizeof fields);
-        finish_trailer(packet, end + sizeof fields);
+        finish_trailer(payload_of(packet), end + sizeof fields);
     }
+
+    /// Adds a parsed packet as it is, with no regard to a header of ours.
+    void add_unprotected(const Datagram& packet);
 
     void compute(Hash hash) { hash_all(hash, _jobs, _digests, _size); }
     /// What the digests cover, in the order of add(), for a role that hashes that in another way.
@@ -40,7 +43,8 @@ class Digests {
 
   private:
     u8* start_trailer(const Datagram& packet);
-    void finish_trailer(const Datagram& packet, u8* end);
+    u8* write_ip_headers(const Datagram& packet, u32 version);
+    void finish_trailer(Span<u8> payload, u8* end);
 
     u32 _size;
     HashJob _jobs[max_burst];

@@ -1,14 +1,13 @@
 #include "lib/wire/ip.hh"
+#include "lib/wire/checksum.hh"
 #include "lib/wire/option_walk.hh"
 
 namespace pathval {
 
-static bool parse_ipv4(Datagram& packet) {
-    const Ipv4& ip = overlay<Ipv4>(packet.data);
-    const u32 size = 4 * (ip.version_and_words & 15);
-    if (size < sizeof ip || ip.length < size || ip.length > packet.length)
+static bool find_end_of_ipv4_header(Datagram& packet, u32 length) {
+    const u32 size = 4 * (overlay<Ipv4>(packet.data).version_and_words & 15);
+    if (size < sizeof(Ipv4) || size > length)
         return packet.reject(Verdict::malformed);
-    packet.length = ip.length;
     packet.header_offset = u16(size);
     packet.protocol_offset = __builtin_offsetof(Ipv4, protocol);
     return true;
@@ -24,11 +23,8 @@ static bool is_for_routers(u8 kind, const u8* data, u32 at, u32 length) {
 }
 
 // Our header goes after those that routers read.
-static bool parse_ipv6(Datagram& packet) {
+static bool find_end_of_ipv6_headers(Datagram& packet, u32 length) {
     const u8* const data = packet.data;
-    const u32 length = sizeof(Ipv6) + overlay<Ipv6>(packet.data).payload_length;
-    if (length > packet.length)
-        return packet.reject(Verdict::malformed);
     u32 at = sizeof(Ipv6);
     u32 protocol_at = __builtin_offsetof(Ipv6, next_header);
     while (is_for_routers(data[protocol_at], data, at, length)) {
@@ -39,40 +35,47 @@ static bool parse_ipv6(Datagram& packet) {
         if (at > max_ip_headers_size)
             return packet.reject(Verdict::too_big);
     }
-    packet.length = length;
     packet.header_offset = u16(at);
     packet.protocol_offset = u16(protocol_at);
     return true;
 }
 
-static bool parse_headers(Datagram& packet) {
+// Finds the place of our header, within the packet's first `length` bytes.
+static bool find_end_of_headers(Datagram& packet, u32 length) {
     if (is_ipv4(packet))
-        return parse_ipv4(packet);
-    return parse_ipv6(packet);
+        return find_end_of_ipv4_header(packet, length);
+    return find_end_of_ipv6_headers(packet, length);
+}
+
+static bool has_fixed_header(const Datagram& packet) {
+    if (packet.length == 0 || packet.length < fixed_header_size(packet))
+        return false;
+    return ip_version_of(packet) == 4 || ip_version_of(packet) == 6;
 }
 
 bool parse_any_ip(Datagram& packet) {
-    if (packet.length == 0 || packet.length < fixed_header_size(packet))
-        return packet.reject(Verdict::malformed);
-    if (ip_version_of(packet) != 4 && ip_version_of(packet) != 6)
+    if (!has_fixed_header(packet))
         return packet.reject(Verdict::malformed);
     if (packet.length > longest_packet(packet))
         return packet.reject(Verdict::too_big);
-    if (!parse_headers(packet))
+    const u32 length = stated_length(packet);
+    if (length > packet.length)
+        return packet.reject(Verdict::malformed);
+    if (!find_end_of_headers(packet, length))
         return false;
+    packet.length = length;
     return packet.require(!has_options(packet) || options_are_sound(packet), Verdict::malformed);
 }
 
-static bool is_our_protocol(u8 protocol) {
-    return protocol == data_protocol || protocol == control_protocol;
+bool parse_start_of_ip(Datagram& packet) {
+    if (!has_fixed_header(packet))
+        return packet.reject(Verdict::malformed);
+    return find_end_of_headers(packet, packet.length);
 }
 
 static bool is_our_fragment(const Datagram& packet) {
-    if (is_ipv4(packet)) {
-        const u16 fragment = overlay<Ipv4>(packet.data).fragment;
-        const bool is_fragment = fragment & (Ipv4::more_fragments | Ipv4::offset_mask);
-        return is_fragment && is_our_protocol(protocol_of(packet));
-    }
+    if (is_ipv4(packet))
+        return is_ipv4_fragment(packet) && is_our_protocol(protocol_of(packet));
     if (protocol_of(packet) != Ipv6::fragment || packet.header_offset >= packet.length)
         return false;
     const u8* const fragment_header = packet.header();
@@ -81,12 +84,6 @@ static bool is_our_fragment(const Datagram& packet) {
 
 Verdict blame_fragments(const Datagram& packet, Verdict otherwise) {
     return is_our_fragment(packet) ? Verdict::fragmented : otherwise;
-}
-
-// Adds the carries back in, which makes a one's complement sum of 16 bits (RFC 1071).
-static u16 folded(u32 sum) {
-    sum = (sum & 0xffff) + (sum >> 16);
-    return u16(sum + (sum >> 16));
 }
 
 // Makes the IP headers agree with packet.length and name `protocol`.
@@ -151,6 +148,40 @@ u8* lengthen(Datagram& packet, u32 bytes) {
     return packet.data + packet.length - bytes;
 }
 
+void shorten(Datagram& packet, u32 length) {
+    packet.length = length;
+    restate(packet, protocol_of(packet));
+}
+
+// Sets one byte of an IPv4 header, and mends the checksum.
+static void set_ipv4_byte(Datagram& packet, u32 offset, u8 value) {
+    const Be16& word = overlay<Be16>(packet.data + offset / 2 * 2);
+    const u16 old_word = word;
+    packet.data[offset] = value;
+    Ipv4& ip = overlay<Ipv4>(packet.data);
+    ip.checksum = checksum_after_change(ip.checksum, old_word, word);
+}
+
+void copy_ttl_and_class(const Datagram& from, Datagram& to) {
+    if (is_ipv4(to)) {
+        const Ipv4& given = overlay<Ipv4>(from.data);
+        set_ipv4_byte(to, __builtin_offsetof(Ipv4, ttl), given.ttl);
+        set_ipv4_byte(to, __builtin_offsetof(Ipv4, service), given.service);
+        return;
+    }
+    const Ipv6& given = overlay<Ipv6>(from.data);
+    Ipv6& ip = overlay<Ipv6>(to.data);
+    ip.hop_limit = given.hop_limit;
+    const u32 all_but_class = ip.version_class_flow & ~Ipv6::class_mask;
+    ip.version_class_flow = all_but_class | (given.version_class_flow & Ipv6::class_mask);
+}
+
+Address destination_address(const Datagram& packet) {
+    if (is_ipv4(packet))
+        return Address::of(overlay<Ipv4>(packet.data).destination, 4);
+    return Address::of(overlay<Ipv6>(packet.data).destination, 16);
+}
+
 Address source_address(const Datagram& packet) {
     if (is_ipv4(packet))
         return Address::of(overlay<Ipv4>(packet.data).source, 4);
@@ -169,10 +200,7 @@ static void write_ipv4(Datagram& packet, const Address& from, const Address& to,
     ip.protocol = protocol;
     copy_bytes(ip.source, from.bytes, sizeof ip.source);
     copy_bytes(ip.destination, to.bytes, sizeof ip.destination);
-    u32 sum = 0;
-    for (u32 at = 0; at < sizeof ip; at += 2)
-        sum += overlay<Be16>(packet.data + at);
-    ip.checksum = u16(~folded(sum));
+    ip.checksum = u16(~folded(sum_of_words(packet.data, sizeof ip)));
 }
 
 static void write_ipv6(Datagram& packet, const Address& from, const Address& to, u8 protocol) {

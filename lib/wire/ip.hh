@@ -59,6 +59,10 @@ inline bool parse_ip(Datagram& packet) {
     return parse_any_ip(packet);
 }
 
+/// Finds the place of our header in a packet that may be cut short, as in an ICMP error. Its
+/// options stay unchecked.
+bool parse_start_of_ip(Datagram& packet);
+
 /// The reason to give for a packet whose header we cannot find or read: `fragmented` if it may be
 /// a piece of a protected packet, and `otherwise` if not.
 Verdict blame_fragments(const Datagram& packet, Verdict otherwise);
@@ -78,7 +82,15 @@ void remove_header_if_any(Datagram& packet, u32 scheme);
 /// Adds `bytes` at the end, and returns them. The caller has made that much room ahead of the packet.
 u8* lengthen(Datagram& packet, u32 bytes);
 
+/// Cuts off all after the first `length` bytes.
+void shorten(Datagram& packet, u32 length);
+
+/// Gives a packet the TTL, DSCP and ECN of another one of the same IP version.
+void copy_ttl_and_class(const Datagram& from, Datagram& to);
+
 Address source_address(const Datagram& packet);
+/// The one in the fixed header. With a source route, final_destination() is another.
+Address destination_address(const Datagram& packet);
 
 /// Writes a bare IP header for a packet of `packet.length` bytes, and parses it.
 void write_ip_header(Datagram& packet, const Address& from, const Address& to, u8 protocol);

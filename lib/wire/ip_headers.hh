@@ -90,6 +90,16 @@ inline u32 fixed_header_size(const Datagram& packet) {
 inline u32 longest_packet(const Datagram& packet) {
     return is_ipv4(packet) ? Ipv4::longest : Ipv6::longest;
 }
+/// The length that its IP header gives the packet.
+inline u32 stated_length(const Datagram& packet) {
+    if (is_ipv4(packet))
+        return overlay<Ipv4>(packet.data).length;
+    return sizeof(Ipv6) + overlay<Ipv6>(packet.data).payload_length;
+}
+inline bool is_ipv4_fragment(const Datagram& packet) {
+    constexpr u16 signs = Ipv4::more_fragments | Ipv4::offset_mask;
+    return is_ipv4(packet) && (overlay<Ipv4>(packet.data).fragment & signs);
+}
 /// The protocol of what lies at header_offset.
 inline u8 protocol_of(const Datagram& packet) {
     return packet.data[packet.protocol_offset];

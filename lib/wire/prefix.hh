@@ -18,6 +18,10 @@ constexpr u32 version_numbers = 4; // that the prefix has room for
 constexpr u32 formats_per_scheme = version_numbers * epoch_tags;
 constexpr u32 key_setup_code = 31; // the last code that fits the prefix; schemes have those below
 
+constexpr bool is_our_protocol(u8 protocol) {
+    return protocol == data_protocol || protocol == control_protocol;
+}
+
 /// Whether a router can stand at this hop index: after the source, and with a hop still to come.
 constexpr bool is_router_position(u32 hop) {
     return hop >= 1 && hop < max_hops;
