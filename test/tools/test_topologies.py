@@ -115,7 +115,7 @@ def test_a_file_reads_the_same_however_it_is_saved(tmp_path, save):
     [
         ("\n", "the file is empty"),
         ('links = ["s d"]', "'version' is missing"),
-        ("version = 2\nfuture = true", "reads version 1, not 2"),
+        ("version = 3\nfuture = true", "reads versions 1 to 2, not 3"),
         ("version = 1\nlinks = [", "bad TOML"),
         ("version = 1\nlinks = [“s d”]", "(at line 2, column 10): 'links = [“s d”]'"),
         ('version = 1\nlnks = ["s d"]', "unknown key 'lnks'; did you mean 'links'?"),

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
 
-from pathval.commands import options
+from pathval.commands import options, tables
 from pathval.deployment import layout
 from pathval.running.mtu import ETHERNET
 from pathval.running.schemes import describe, find_scheme
@@ -57,7 +57,8 @@ def generate(arguments: Namespace) -> None:
             f"wrote network.click, and {len(network.nodes)} nodes with their keys, to {folder}"
         )
         terminal.say(
-            f"{scheme}'s header takes up to {mtu.header} bytes; hosts get an MTU of {mtu.host}"
+            f"{scheme}'s header takes up to {mtu.header} bytes; "
+            f"hosts get an MTU of {tables.span(mtu.host, mtu.widest_host)}"
         )
         _suggest_tuning(scheme, experiment.tuning)
 

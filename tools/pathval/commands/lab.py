@@ -35,7 +35,9 @@ def register(commands: options.Commands) -> None:
         example="lab exec s ping -c 3 10.0.2.1",
         json=False,
     )
-    inside.add_argument("node", metavar="NODE", help="where to run it")
+    inside.add_argument(
+        "node", metavar="NODE", help="a node, or another machine that 'lab up' lists"
+    )
     inside.add_argument("command", nargs=REMAINDER, metavar="PROGRAM ...", help="what to run")
 
     counters = options.add_command(group, "stats", stats, "show each node's counters")
@@ -45,8 +47,9 @@ def register(commands: options.Commands) -> None:
 
 
 def up(arguments: Namespace) -> None:
-    """Gives each node a network namespace and a Click process, joins them with veth pairs, and
-    returns once they all run. It needs root, and Click or FastClick."""
+    """Gives each node a network namespace and a Click process, joins them with veth pairs,
+    plain routers, boxes and LANs as the topology says, and returns once they all run.
+    It needs root, and Click or FastClick."""
     lab = Lab(arguments.name)
     scheme = find_scheme(arguments.scheme)
     network = options.network_of(arguments)
@@ -56,7 +59,16 @@ def up(arguments: Namespace) -> None:
         record = lab.up(experiment, choose_engine(arguments.engine), mtu)
 
     if arguments.json:
-        shown = ("scheme", "engine", "link_mtu", "host_mtu", "addresses", "devices")
+        shown = (
+            "scheme",
+            "engine",
+            "link_mtu",
+            "host_mtu",
+            "addresses",
+            "devices",
+            "others",
+            "other_addresses",
+        )
         members = {name: getattr(record, name) for name in shown}
         terminal.show_json({"folder": str(lab.folder), **members})
         return
@@ -64,11 +76,13 @@ def up(arguments: Namespace) -> None:
     for node, addresses in record.addresses.items():
         links = (f"{device} to {other}" for other, device in record.devices[node].items())
         table.add_row(node, " ".join(addresses) or "-", ", ".join(links))
+    for name, description in record.others.items():
+        table.add_row(name, " ".join(record.other_addresses.get(name, ["-"])), description)
     terminal.show(table)
-    terminal.say(
-        f"\n{scheme} is running on {record.engine}, from {lab.folder}; "
-        f"the MTU is {record.link_mtu} on links and {record.host_mtu} on hosts"
-    )
+    mtus = f"the MTU is {record.link_mtu} on links and {record.host_mtu} on hosts"
+    if network.topology.links:
+        mtus = f"the narrowest path leaves hosts an MTU of {record.host_mtu}"
+    terminal.say(f"\n{scheme} is running on {record.engine}, from {lab.folder}; {mtus}")
 
 
 def execute(arguments: Namespace) -> None:

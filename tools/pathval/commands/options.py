@@ -124,7 +124,7 @@ def add_mtu(parser: ArgumentParser, default: str) -> None:
         "--mtu",
         type=number_in(MTUS),
         metavar="BYTES",
-        help=f"the links' MTU (default: the topology's, or {default})",
+        help=f"the MTU of links that state none (default: the topology's, or {default})",
     )
 
 

@@ -81,7 +81,7 @@ def _network(arguments: Namespace) -> Network:
         if arguments.source or arguments.destination or arguments.routing:
             raise PathvalError("--from, --to and --routing go with --topology")
         return line(ROUTERS)
-    network = options.network_of(arguments)
+    network = options.network_of(arguments).without_backups()
     if len(network.flows) > 1:
         raise PathvalError("a capture takes one flow; choose it with --from and --to")
     return network

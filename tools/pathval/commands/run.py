@@ -10,6 +10,7 @@ from pathval.configuration.experiment import Experiment
 from pathval.running import report, simulation
 from pathval.running.comparison import try_schemes
 from pathval.running.engines import choose_engine
+from pathval.running.mtu import narrowest_stated
 from pathval.running.report import NodeReport
 from pathval.running.schemes import find_scheme, list_schemes
 from pathval.support import outputs, terminal
@@ -57,7 +58,7 @@ def run(arguments: Namespace) -> None:
         _check_picture(arguments.draw, comparing)
         outputs.check_target(arguments.draw, topology=arguments.topology)
     schemes = list_schemes() if comparing else [find_scheme(arguments.scheme)]
-    network = options.network_of(arguments)
+    network = options.network_of(arguments).without_backups()
     engine = choose_engine(arguments.engine)
     experiment = options.experiment_of(arguments, network, schemes[0])
     results, refusals = try_schemes(
@@ -66,7 +67,7 @@ def run(arguments: Namespace) -> None:
         engine,
         count=arguments.count,
         length=arguments.length,
-        mtu=arguments.mtu or network.topology.mtu,
+        mtu=narrowest_stated(network, arguments.mtu),
     )
 
     if arguments.json:

@@ -13,6 +13,8 @@ import jinja2
 from pathval.topology.network import Node
 
 TUN_DEVICE = "pathval0"
+# The devices by which an inspecting node's packets enter its kernel, and leave it again.
+INTO_KERNEL, OUT_OF_KERNEL = "pathval-in", "pathval-out"
 # By IP version: a test of that version, and the offset of the header's two addresses.
 PATTERN_STARTS = {4: "0/40%f0 12/", 6: "0/60%f0 8/"}
 
@@ -52,6 +54,8 @@ def _environment() -> jinja2.Environment:
     environment.filters |= filters
     environment.globals |= {
         "tun": TUN_DEVICE,
+        "into_kernel": INTO_KERNEL,
+        "out_of_kernel": OUT_OF_KERNEL,
         "link_address": link_address,
         "address_patterns": address_patterns,
     }

@@ -17,25 +17,32 @@ from pathval.configuration.experiment import Experiment
 from pathval.deployment import layout, namespaces
 from pathval.deployment.control import ControlSocket, NotRunning, answers
 from pathval.deployment.layout import node_file
+from pathval.deployment.machines import Machine, plan_machines
+from pathval.deployment.mtus import Mtus, plan_mtus
+from pathval.deployment.surroundings import Surroundings, plan_surroundings
 from pathval.running import report
 from pathval.running.counters import Readings, first_complaint
 from pathval.running.engines import Engine
-from pathval.running.mtu import ETHERNET, IPV6_MINIMUM, Mtu, header_size
-from pathval.running.report import NodeReport, Probe
+from pathval.running.mtu import ETHERNET, IPV6_MINIMUM, header_size
+from pathval.running.report import Gauge, NodeReport
 from pathval.support import outputs
 from pathval.support.errors import PathvalError, quoted, unknown
 from pathval.topology.model import Topology
-from pathval.topology.network import Node
 
 HOME = Path("/run/pathval")
 NAME = re.compile(r"\w[\w-]{0,31}", re.ASCII)
 MOST_NODES = 256
+MOST_OTHERS = 1024  # plain routers, boxes and machines on LANs
 START_PATIENCE = 60  # seconds
 
 # Starts a node again once it has been killed or told to stop, but not after an error.
-SUPERVISOR = (
-    'while sh "$0"; status=$?; [ $status -eq 0 ] || [ $status -gt 128 ]; do sleep 0.2; done'
-)
+SUPERVISOR = """while true; do
+    sh "$0"
+    case $? in
+    0 | 129 | 1[3-8]?) sleep 0.2 ;; # from 129 on, these stand for signals
+    *) exit ;;
+    esac
+done"""
 
 
 @dataclass(frozen=True)
@@ -50,8 +57,10 @@ class Record:
     devices: dict[str, dict[str, str]]
     labels: dict[str, str]
     faults: dict[str, str]
-    probes: list[dict[str, str]]
+    gauges: list[dict[str, str]]
     ids: dict[str, str] = field(default_factory=dict)
+    others: dict[str, str] = field(default_factory=dict)  # what each machine is that is no node
+    other_addresses: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Lab:
@@ -84,16 +93,20 @@ class Lab:
         if len(experiment.network.nodes) > MOST_NODES:
             raise PathvalError(f"a lab has {MOST_NODES} nodes at most; use 'pathval run'")
         header = header_size(experiment)
-        mtu = Mtu(link_mtu or max(ETHERNET, IPV6_MINIMUM + header), header)
-        mtu.check()
-        record = _record_of(experiment, engine, mtu)
+        network = experiment.network
+        mtus = plan_mtus(network, link_mtu or max(ETHERNET, IPV6_MINIMUM + header), header)
+        machines = plan_machines(experiment, mtus, dpdk=False)
+        surroundings = plan_surroundings(network, machines)
+        if len(surroundings.others) > MOST_OTHERS:
+            raise PathvalError(f"a lab has {MOST_OTHERS} plain routers, boxes and LANs at most")
+        record = _record_of(experiment, engine, mtus, machines, surroundings)
 
-        self._claim(list(experiment.network.nodes))
+        self._claim()
         try:
             outputs.write_text(self._record_file, json.dumps(asdict(record)))
-            layout.write_nodes(experiment, mtu, self.folder)
-            self._wire(experiment)
-            self._start(list(experiment.network.nodes), engine)
+            layout.write_nodes(experiment, machines, self.folder)
+            self._wire([*network.nodes, *surroundings.others], surroundings)
+            self._start(list(network.nodes), engine)
         except BaseException:
             self.down()
             raise
@@ -103,16 +116,14 @@ class Lab:
         if not self.folder.is_dir():
             raise self._not_up()
         with _uninterrupted():
-            # A node's script is written before its namespace is made.
-            scripts = (self.folder / layout.NODES).glob("*.sh")
-            namespaces.remove([self.namespace(script.stem) for script in scripts])
+            namespaces.remove(self._existing_namespaces())
             shutil.rmtree(self.folder)
 
     def command(self, node: str, command: Sequence[str]) -> list[str]:
         """The command line that runs `command` on a node, which may be given by its label."""
         record = self.record()
         topology = Topology(labels=record.labels, ids=record.ids)
-        topology.graph.add_nodes_from(record.addresses)
+        topology.graph.add_nodes_from([*record.addresses, *record.others])
         return namespaces.inside(self.namespace(topology.find(node)), *command)
 
     def execute(self, node: str, program: Sequence[str]) -> NoReturn:
@@ -125,20 +136,20 @@ class Lab:
     def stats(self) -> list[tuple[NodeReport, int | None]]:
         """Each node's counters, and the id of its Click process if that is running."""
         record = self.record()
-        probes = [Probe(**fields) for fields in record.probes]
+        gauges = [Gauge(**fields) for fields in record.gauges]
         rows = []
         for node in record.addresses:
-            own = [probe for probe in probes if probe.node == node]
+            own = [gauge for gauge in gauges if gauge.node == node]
             rows.append(self._read(node, record.scheme, own))
         return rows
 
     def _read(
-        self, node: str, scheme: str | None, probes: Sequence[Probe]
+        self, node: str, scheme: str | None, gauges: Sequence[Gauge]
     ) -> tuple[NodeReport, int | None]:
         try:
             with ControlSocket(node_file(self.folder, node, "sock")) as click:
-                values = {name: click.read(name) for name in report.handlers_of(probes, scheme)}
-                (summary,) = report.summarize(probes, scheme, Readings(values, log=""))
+                values = {name: click.read(name) for name in report.handlers_of(gauges, scheme)}
+                (summary,) = report.summarize(gauges, scheme, Readings(values, log=""))
                 return summary, click.pid
         except (NotRunning, ConnectionError):
             return NodeReport(node), None
@@ -149,7 +160,10 @@ class Lab:
             return unknown("lab", self.name, others)
         return PathvalError("no lab is up; start one with 'pathval lab up'")
 
-    def _claim(self, nodes: Sequence[str]) -> None:
+    def _existing_namespaces(self) -> list[str]:
+        return namespaces.starting_with(self.namespace(""))
+
+    def _claim(self) -> None:
         HOME.mkdir(mode=0o700, exist_ok=True)
         try:
             self.folder.mkdir()
@@ -157,20 +171,20 @@ class Lab:
             raise PathvalError(
                 f"the lab {self.name!r} is up already; take it down, or choose another --name"
             ) from None
-        for node in nodes:
-            namespace = self.namespace(node)
-            if namespaces.exists(namespace):
-                self.folder.rmdir()
-                raise PathvalError(f"the namespace {namespace} exists; choose another --name")
+        taken = self._existing_namespaces()
+        if taken:
+            self.folder.rmdir()
+            raise PathvalError(f"the namespace {taken[0]} exists; choose another --name")
 
-    def _wire(self, experiment: Experiment) -> None:
-        network = experiment.network
-        namespaces.ip(f"netns add {self.namespace(node)}" for node in network.nodes)
+    def _wire(self, names: Sequence[str], surroundings: Surroundings) -> None:
+        namespaces.ip(f"netns add {self.namespace(name)}" for name in names)
         namespaces.ip(
-            f"link add name {a.devices[b.name]} netns {self.namespace(a.name)} type veth "
-            f"peer name {b.devices[a.name]} netns {self.namespace(b.name)}"
-            for a, b in network.links
+            f"link add name {one.device} netns {self.namespace(one.machine)} type veth "
+            f"peer name {other.device} netns {self.namespace(other.machine)}"
+            for one, other in surroundings.cables
         )
+        for name, commands in surroundings.commands.items():
+            namespaces.run_script(self.namespace(name), commands)
 
     def _start(self, nodes: Sequence[str], engine: Engine) -> None:
         supervisors = {}
@@ -209,28 +223,35 @@ class Lab:
             )
 
 
-def _record_of(experiment: Experiment, engine: Engine, mtu: Mtu) -> Record:
+def _record_of(
+    experiment: Experiment,
+    engine: Engine,
+    mtus: Mtus,
+    machines: Sequence[Machine],
+    surroundings: Surroundings,
+) -> Record:
     nodes = experiment.network.nodes
     topology = experiment.network.topology
+    gauges = report.gauges(experiment)
+    for machine in machines:
+        gauges += machine.gauges()
     return Record(
         scheme=experiment.scheme,
         engine=engine.name,
-        link_mtu=mtu.link,
-        host_mtu=mtu.host,
-        addresses={name: _usable_addresses(node, mtu) for name, node in nodes.items()},
+        link_mtu=mtus.link,
+        host_mtu=mtus.host,
+        addresses={
+            machine.node.name: [str(address.ip) for address in machine.addresses]
+            for machine in machines
+        },
         devices={name: dict(node.devices) for name, node in nodes.items()},
         labels={name: topology.labels.get(name, name) for name in nodes},
         faults=dict(experiment.faults),
-        probes=[asdict(probe) for probe in report.probes(experiment)],
+        gauges=[asdict(gauge) for gauge in gauges],
         ids={identity: name for identity, name in topology.ids.items() if name in nodes},
+        others=surroundings.others,
+        other_addresses=surroundings.addresses,
     )
-
-
-def _usable_addresses(node: Node, mtu: Mtu) -> list[str]:
-    addresses = node.addresses
-    if not mtu.carries_ipv6:
-        addresses = [address for address in addresses if address.version == 4]
-    return [str(address.ip) for address in addresses]
 
 
 @contextmanager

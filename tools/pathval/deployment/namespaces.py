@@ -32,6 +32,20 @@ def ip(commands: Iterable[str]) -> str:
     return result.stdout
 
 
+def run_script(namespace: str, commands: Iterable[str]) -> None:
+    """Runs shell commands in a namespace, up to the first that fails."""
+    script = "".join(f"{command}\n" for command in commands)
+    shell = inside(namespace, "sh", "-e")
+    result = subprocess.run(shell, input=script, capture_output=True, text=True)
+    if result.returncode != 0:
+        cause = result.stderr.strip().partition("\n")[0]
+        raise PathvalError(f"cannot set up {namespace}: {cause}")
+
+
+def starting_with(prefix: str) -> list[str]:
+    return sorted(path.name for path in FOLDER.glob(f"{prefix}*"))
+
+
 def exists(namespace: str) -> bool:
     return (FOLDER / namespace).exists()
 

@@ -1,44 +1,23 @@
 """How much of a link's MTU the header leaves to applications."""
 
-from dataclasses import dataclass
-
 from pathval.configuration.experiment import Experiment
 from pathval.running import counters
 from pathval.running.counters import EngineError
 from pathval.running.engines import choose_engine
 from pathval.running.simulation import Refused
-from pathval.support.errors import PathvalError
 from pathval.support.terminal import warn
+from pathval.topology.network import Network
 
 ETHERNET = 1500
 IPV4_MINIMUM = 68
 IPV6_MINIMUM = 1280
 
 
-@dataclass(frozen=True)
-class Mtu:
-    link: int
-    header: int
-
-    @property
-    def host(self) -> int:
-        return self.link - self.header
-
-    @property
-    def carries_ipv6(self) -> bool:
-        return self.host >= IPV6_MINIMUM
-
-    def check(self) -> None:
-        remedy = f"raise the MTU to {IPV6_MINIMUM + self.header}"
-        if self.host < IPV4_MINIMUM:
-            raise PathvalError(
-                f"a header of {self.header} bytes leaves no room in an MTU of {self.link}; {remedy}"
-            )
-        if not self.carries_ipv6:
-            warn(
-                f"a header of {self.header} bytes leaves {self.host} of an MTU of {self.link}, "
-                f"too little for IPv6, so the hosts get only IPv4; {remedy}"
-            )
+def narrowest_stated(network: Network, default: int | None) -> int | None:
+    """The least MTU of any link. A link that states none has `default`, or else the topology's."""
+    topology = network.topology
+    mtus = (topology.link(a.name, b.name).mtu or default or topology.mtu for a, b in network.links)
+    return min(filter(None, mtus), default=None)
 
 
 def header_size(experiment: Experiment, *, quiet: bool = False) -> int:

@@ -18,18 +18,31 @@ HANDLERS = {
     "next": ("count", "drop_details"),
     "tamper": ("tampered",),
     "destination": ("count", "drop_details", "drops_by_hop"),
+    # Only a node on a machine of its own has these. They are read last, and correct the others.
+    "inspect": ("count", "drop_details", "strays"),
+    "offered": ("count",),
+    "probe": ("count", "paths"),
+    "errors": ("control_count", "control_drop_details"),
+    "too_long": ("count",),
 }
 # The roles whose own handlers may have findings. A source learns things only from control messages.
 ROLES_WITH_FINDINGS = {"control": "source", "destination": "destination"}
 
 
 @dataclass(frozen=True)
-class Probe:
+class Gauge:
     """An element to read, and the node whose work it does."""
 
     node: str
     kind: str
     element: str
+
+
+@dataclass(frozen=True)
+class PathReport:
+    nodes: list[str]
+    up: bool
+    in_use: bool
 
 
 @dataclass
@@ -44,19 +57,22 @@ class NodeReport:
     header_bytes: int = 0
     control_messages: int = 0
     findings: list[str] = field(default_factory=list)
+    strays: int = 0
+    icmp_errors: int = 0
+    paths: list[PathReport] = field(default_factory=list)  # those that it probes
 
 
-def probes(experiment: Experiment) -> list[Probe]:
+def gauges(experiment: Experiment) -> list[Gauge]:
     found = []
     for name, node in experiment.network.nodes.items():
         compound = element_name(name)
         for kind in _kinds_of_element(experiment, node):
-            found.append(Probe(name, kind, f"{compound}/{kind}"))
+            found.append(Gauge(name, kind, f"{compound}/{kind}"))
         if node.is_host and experiment.control:
-            found.append(Probe(name, "control", f"{compound}/source"))
+            found.append(Gauge(name, "control", f"{compound}/source"))
     for name, swap in experiment.swaps().items():
-        found.append(Probe(name, "check", f"{element_name(name)}/early"))
-        found.append(Probe(swap.late, "check", f"{element_name(name)}/late"))
+        found.append(Gauge(name, "check", f"{element_name(name)}/early"))
+        found.append(Gauge(swap.late, "check", f"{element_name(name)}/late"))
     return found
 
 
@@ -74,51 +90,74 @@ def _kinds_of_element(experiment: Experiment, node: Node) -> list[str]:
     return kinds
 
 
-def _finding_handlers(probe: Probe, scheme: str | None) -> list[schemes.Handler]:
-    if not scheme or probe.kind not in ROLES_WITH_FINDINGS:
+def _finding_handlers(gauge: Gauge, scheme: str | None) -> list[schemes.Handler]:
+    if not scheme or gauge.kind not in ROLES_WITH_FINDINGS:
         return []
-    role = schemes.role_of(schemes.describe(scheme), ROLES_WITH_FINDINGS[probe.kind])
+    role = schemes.role_of(schemes.describe(scheme), ROLES_WITH_FINDINGS[gauge.kind])
     return [handler for handler in role["handlers"] if handler["finding"]]
 
 
-def handlers_of(probes: Iterable[Probe], scheme: str | None) -> list[str]:
+def handlers_of(gauges: Iterable[Gauge], scheme: str | None) -> list[str]:
     """What must be read for summarize()."""
     handlers = []
-    for probe in probes:
-        own = [handler["name"] for handler in _finding_handlers(probe, scheme)]
-        handlers += [f"{probe.element}.{name}" for name in (*HANDLERS[probe.kind], *own)]
+    for gauge in gauges:
+        own = [handler["name"] for handler in _finding_handlers(gauge, scheme)]
+        handlers += [f"{gauge.element}.{name}" for name in (*HANDLERS[gauge.kind], *own)]
     return handlers
 
 
-def summarize(probes: Iterable[Probe], scheme: str | None, readings: Readings) -> list[NodeReport]:
+def summarize(gauges: Iterable[Gauge], scheme: str | None, readings: Readings) -> list[NodeReport]:
     reports: dict[str, NodeReport] = {}
-    for probe in probes:
-        if probe.node not in reports:
-            reports[probe.node] = NodeReport(probe.node)
-        _add(reports[probe.node], probe, readings)
-        for handler in _finding_handlers(probe, scheme):
-            for finding in _findings_in(readings, f"{probe.element}.{handler['name']}"):
-                reports[probe.node].findings.append(f"{handler['finding']}: {finding}")
+    for gauge in gauges:
+        if gauge.node not in reports:
+            reports[gauge.node] = NodeReport(gauge.node)
+        _add(reports[gauge.node], gauge, readings)
+        for handler in _finding_handlers(gauge, scheme):
+            for finding in _findings_in(readings, f"{gauge.element}.{handler['name']}"):
+                reports[gauge.node].findings.append(f"{handler['finding']}: {finding}")
     return list(reports.values())
 
 
-def _add(report: NodeReport, probe: Probe, readings: Readings) -> None:
-    element = probe.element
-    match probe.kind:
+def _add(report: NodeReport, gauge: Gauge, readings: Readings) -> None:
+    element = gauge.element
+    match gauge.kind:
         case "source":
             report.sent = readings[f"{element}.count"]
             report.header_bytes = readings[f"{element}.overhead"]
             report.control_messages = readings[f"{element}.control_count"]
+        case "offered":  # the source's own count includes the probes
+            refused = readings.table(f"{element_name(gauge.node)}/source.drop_details")
+            report.sent = readings[f"{element}.count"] - sum(refused.values())
+        case "probe":
+            report.delivered = readings[f"{element}.count"]
+            report.paths = _paths_in(readings.values[f"{element}.paths"])
+        case "inspect":
+            report.forwarded = readings[f"{element}.count"]
+            report.strays = readings[f"{element}.strays"]
+        case "errors":
+            report.icmp_errors += readings[f"{element}.control_count"]
+            refused = readings.table(f"{element}.control_drop_details")
+            _add_counts(report.rejected, refused)
+        case "too_long":
+            _add_counts(report.rejected, {"too big": readings[f"{element}.count"]})
         case "check":
             report.forwarded += readings[f"{element}.count"]
         case "tamper":
             report.tampered = readings[f"{element}.tampered"]
         case "destination":
             report.delivered = readings[f"{element}.count"]
-    if "drop_details" in HANDLERS[probe.kind]:
+    if "drop_details" in HANDLERS[gauge.kind]:
         _add_counts(report.rejected, readings.table(f"{element}.drop_details"))
-    if "drops_by_hop" in HANDLERS[probe.kind]:
+    if "drops_by_hop" in HANDLERS[gauge.kind]:
         _add_counts(report.rejected_from, readings.table(f"{element}.drops_by_hop"))
+
+
+def _paths_in(text: str) -> list[PathReport]:
+    paths = []
+    for line in text.splitlines():
+        health, use, nodes = line.split("\t")
+        paths.append(PathReport(nodes.split(), up=health == "up", in_use=use == "in use"))
+    return paths
 
 
 def _add_counts(totals: dict[str, int], counts: Mapping[str, int]) -> None:

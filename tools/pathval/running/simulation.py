@@ -14,7 +14,7 @@ from pathval.running.counters import (
     readings_of,
 )
 from pathval.running.engines import Engine
-from pathval.running.report import NodeReport, Probe
+from pathval.running.report import Gauge, NodeReport
 from pathval.support.errors import PathvalError
 from pathval.support.terminal import warn, working
 
@@ -50,7 +50,7 @@ def simulate(
 
     Sources reject a packet that would outgrow the `mtu`.
     """
-    probes = report.probes(experiment)
+    gauges = report.gauges(experiment)
     config = render(
         "network.click",
         experiment=experiment,
@@ -58,7 +58,7 @@ def simulate(
         length=length,
         mtu=mtu,
         files=files,
-        ending=print_handlers(report.handlers_of(probes, experiment.scheme)),
+        ending=print_handlers(report.handlers_of(gauges, experiment.scheme)),
     )
     with working(f"running {experiment.scheme} on {engine.name}"):
         result = engine.run([], text=config, descriptors=files or (), timeout=None)
@@ -67,20 +67,20 @@ def simulate(
     except EngineError as error:
         raise Refused(experiment, error) from None
 
-    handled = _handled_by_sources(probes, readings)
+    handled = _handled_by_sources(gauges, readings)
     expected = count * len(experiment.network.flows)
     if handled != expected:
         raise PathvalError(f"{engine.name} stopped after {handled} of {expected} packets")
     if not quiet:
         warn(*readings.warnings())
-    return report.summarize(probes, experiment.scheme, readings)
+    return report.summarize(gauges, experiment.scheme, readings)
 
 
-def _handled_by_sources(probes: Iterable[Probe], readings: Readings) -> int:
+def _handled_by_sources(gauges: Iterable[Gauge], readings: Readings) -> int:
     """Click exits as if all were well when a signal stops it, or when it cannot read on."""
     handled = 0
-    for probe in probes:
-        if probe.kind == "source":
-            handled += readings[f"{probe.element}.count"]
-            handled += sum(readings.table(f"{probe.element}.drop_details").values())
+    for gauge in gauges:
+        if gauge.kind == "source":
+            handled += readings[f"{gauge.element}.count"]
+            handled += sum(readings.table(f"{gauge.element}.drop_details").values())
     return handled

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from ipaddress import IPv4Interface, IPv6Interface
+from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface
 
 import networkx as nx
 
@@ -22,17 +23,50 @@ ROUTINGS = ("shortest", "ecmp")
 MTUS = range(576, 65001)
 
 Address = IPv4Interface | IPv6Interface
+BareAddress = IPv4Address | IPv6Address
 Route = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Flow:
-    """Two hosts that talk. Without `paths`, `routing` picks them."""
+    """Two hosts that talk. Without `paths` or `via`, `routing` picks their paths."""
 
     source: str
     destination: str
     routing: str = ROUTINGS[0]
     paths: tuple[Route, ...] = ()
+    via: tuple[str, ...] = ()  # the nodes that its path must cross, in order
+    backups: tuple[Route, ...] = ()
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where the other end of a tunnel sends to."""
+
+    address: BareAddress
+    port: int
+    port_behind_nat: int | None = None  # the node's own, if a NAT has the address
+
+    @property
+    def listening_port(self) -> int:
+        return self.port_behind_nat or self.port
+
+
+@dataclass(frozen=True)
+class Link:
+    """Without `udp` or `routers`, it is a device at each end that carries nothing else."""
+
+    mtu: int | None = None
+    udp: Mapping[str, Endpoint] = field(default_factory=dict)  # a tunnel's, by node
+    routers: Mapping[str, BareAddress] = field(default_factory=dict)  # each node's next hop
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What looks at the packets that a router forwards."""
+
+    wires: tuple[str, str] | None  # the devices to a box and from it; None for the node's kernel
+    shows_probes: bool
 
 
 @dataclass
@@ -44,6 +78,21 @@ class Topology:
     devices: dict[str, dict[str, str]] = field(default_factory=dict)  # by node, then neighbour
     labels: dict[str, str] = field(default_factory=dict)  # what names were made from
     ids: dict[str, str] = field(default_factory=dict)  # names, by the ids in a graph's file
+    links: dict[frozenset[str], Link] = field(default_factory=dict)  # those that it says more of
+    inspections: dict[str, Inspection] = field(default_factory=dict)
+    lans: dict[str, list[str]] = field(default_factory=dict)  # each host's devices towards its LAN
+    probe: bool | None = None
+
+    def link(self, a: str, b: str) -> Link:
+        return self.links.get(frozenset((a, b)), Link())
+
+    def named_devices(self, node: str) -> list[str]:
+        """Those of its links, its LAN and its wires."""
+        devices = [*self.devices.get(node, {}).values(), *self.lans.get(node, [])]
+        inspection = self.inspections.get(node)
+        if inspection and inspection.wires:
+            devices += inspection.wires
+        return devices
 
     def find(self, text: str) -> str:
         """The node that has this name, label or id. Accents and letter case may differ."""

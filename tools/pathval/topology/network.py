@@ -49,6 +49,7 @@ class Network:
     topology: Topology
     flows: Mapping[tuple[str, str], Sequence[Route]]  # the paths from one host to another
     paths: Sequence[Route]  # those, and the ways back
+    backups: frozenset[Route]  # those of all these that are kept in reserve
     nodes: Mapping[str, Node]  # those on a path, flow by flow and hop by hop
 
     @property
@@ -70,6 +71,16 @@ class Network:
                     links.append((node, neighbour))
         return links
 
+    def without_backups(self) -> "Network":
+        """For a run in one process, in which no path fails."""
+        if not self.backups:
+            return self
+        flows = []
+        for (source, destination), paths in self.flows.items():
+            usual = tuple(path for path in paths if path not in self.backups)
+            flows.append(Flow(source, destination, paths=usual))
+        return plan(self.topology, flows)
+
 
 def load_network(file: Path, ends: Ends | None = None, routing: str | None = None) -> Network:
     """A flow between the two `ends` replaces the file's flows, and `routing` replaces theirs."""
@@ -88,10 +99,24 @@ def load_network(file: Path, ends: Ends | None = None, routing: str | None = Non
 def plan(topology: Topology, flows: Sequence[Flow]) -> Network:
     """Replies take a flow's paths backwards, unless they are a flow of their own."""
     routed = route_flows(topology, flows)
-    outward = list(chain.from_iterable(routed.values()))
-    back = [path[::-1] for path in outward if (path[-1], path[0]) not in routed]
-    paths = outward + back
-    return Network(topology, routed, paths, _nodes(topology, paths, _hop_by_hop(routed.values())))
+    backups: list[Route] = []
+    for flow in flows:
+        ends = flow.source, flow.destination
+        for path in flow.backups:
+            if path in routed[ends]:
+                raise PathvalError(
+                    f"{' '.join(path)} is both a usual path and a backup; choose one"
+                )
+        routed[ends] = [*routed[ends], *flow.backups]
+        backups += flow.backups
+
+    def with_ways_back(outward: Sequence[Route]) -> list[Route]:
+        back = [path[::-1] for path in outward if (path[-1], path[0]) not in routed]
+        return [*outward, *back]
+
+    paths = with_ways_back(list(chain.from_iterable(routed.values())))
+    nodes = _nodes(topology, paths, _hop_by_hop(routed.values()))
+    return Network(topology, routed, paths, frozenset(with_ways_back(backups)), nodes)
 
 
 def line(routers: int) -> Network:
@@ -140,7 +165,7 @@ def _nodes(topology: Topology, paths: Sequence[Route], order: Iterable[str]) -> 
         nodes[name] = Node(
             name=name,
             number=number,
-            devices=_devices(topology.devices.get(name, {}), list(neighbours[name])),
+            devices=_devices(topology, name, list(neighbours[name])),
             is_router=name in routers,
             addresses=addresses.get(name, []),
             peers=list(peers.get(name, [])),
@@ -148,9 +173,10 @@ def _nodes(topology: Topology, paths: Sequence[Route], order: Iterable[str]) -> 
     return nodes
 
 
-def _devices(given: Mapping[str, str], neighbours: Sequence[str]) -> dict[str, str]:
+def _devices(topology: Topology, node: str, neighbours: Sequence[str]) -> dict[str, str]:
     """A link that was given no device gets the next free one of pv0, pv1, ..."""
-    taken = set(given.values())
+    given = topology.devices.get(node, {})
+    taken = set(topology.named_devices(node))
     spare = (f"pv{i}" for i in count() if f"pv{i}" not in taken)
     devices = {}
     for neighbour in neighbours:

@@ -29,11 +29,13 @@ def route_flows(topology: Topology, flows: Sequence[Flow]) -> dict[Ends, Sequenc
             raise PathvalError(f"two flows run {_ends(flow)}; give one all the paths")
         # All paths of equal cost are as long as one, so that one serves for the checks.
         paths: Sequence[Route] = flow.paths
-        if not paths:
+        if flow.via:
+            paths = [_path_via(topology, flow)]
+        elif not paths:
             paths = [_shortest_path(topology, flow)]
-        _check_length(flow, paths)
+        _check_length(flow, [*paths, *flow.backups])
         routed[flow.source, flow.destination] = paths
-        if flow.routing == "ecmp" and not flow.paths:
+        if flow.routing == "ecmp" and not flow.paths and not flow.via:
             equal_cost_flows[flow.source].append(flow)
     return routed | _route_at_equal_cost(topology, equal_cost_flows)
 
@@ -45,6 +47,25 @@ def _shortest_path(topology: Topology, flow: Flow) -> Route:
         raise PathvalError(
             f"there is no route {_ends(flow)}; no chain of links joins them"
         ) from None
+
+
+def _path_via(topology: Topology, flow: Flow) -> Route:
+    """From each stop, the shortest way to the next that meets no earlier node or later stop."""
+    stops = [flow.source, *flow.via, flow.destination]
+    if len(set(stops)) < len(stops):
+        raise PathvalError(f"the flow {_ends(flow)} would visit a node twice; shorten its 'via'")
+    path = [flow.source]
+    for number, stop in enumerate(stops[1:], 1):
+        avoided = [*path[:-1], *stops[number + 1 :]]
+        graph = nx.restricted_view(topology.graph, avoided, [])
+        try:
+            path += nx.shortest_path(graph, path[-1], stop)[1:]
+        except nx.NetworkXNoPath:
+            raise PathvalError(
+                f"the flow {_ends(flow)} finds no way from {path[-1]} to {stop} that visits each "
+                "node once; list its 'paths' instead"
+            ) from None
+    return tuple(path)
 
 
 def _check_length(flow: Flow, paths: Sequence[Route]) -> None:

@@ -1,0 +1,220 @@
+"""All that a node needs on a machine of its own. Its files are made from this."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pathval.configuration.dpdk import DpdkPorts
+from pathval.configuration.experiment import Experiment
+from pathval.configuration.rendering import element_name
+from pathval.deployment.mtus import Mtus
+from pathval.deployment.ports import Port, ports_of
+from pathval.deployment.prefixes import Prefix, ProtectedAddresses
+from pathval.running import counters, schemes
+from pathval.running.counters import EngineError
+from pathval.running.engines import choose_engine
+from pathval.running.mtu import ETHERNET, IPV6_MINIMUM
+from pathval.running.report import Gauge
+from pathval.running.simulation import Refused
+from pathval.support.errors import PathvalError
+from pathval.support.sequences import distinct
+from pathval.support.terminal import warn
+from pathval.topology.model import Address, Inspection, Route
+from pathval.topology.network import Network, Node
+
+IPV6_AND_TCP_HEADERS = 60
+
+
+@dataclass(frozen=True)
+class PeerRoute:
+    peer: str
+    prefix: Prefix
+    room: int  # for a packet without our header
+
+    @property
+    def mtu(self) -> int:
+        return self.room if self.prefix.version == 4 else max(self.room, IPV6_MINIMUM)
+
+    @property
+    def tcp_segment(self) -> int | None:
+        """The longest that fits, if the MTU does not tell TCP so."""
+        return self.room - IPV6_AND_TCP_HEADERS if self.room < self.mtu else None
+
+
+@dataclass(frozen=True)
+class Machine:
+    node: Node
+    mtus: Mtus
+    ports: Sequence[Port]
+    dpdk: DpdkPorts | None
+    protected: ProtectedAddresses
+    inspection: Inspection | None
+    network_is_probed: bool
+    # These are empty unless the node is a host.
+    addresses: Sequence[Address]
+    routes: Sequence[PeerRoute]
+    lan: Sequence[str]
+    backups: Sequence[Route]
+
+    @property
+    def has_probes(self) -> bool:
+        """Every host must take in probes if any does, since an inspector may let them pass."""
+        return self.network_is_probed and self.node.is_host
+
+    @property
+    def hides_probes(self) -> bool:
+        """Whether probes pass this node without being shown to its appliance."""
+        return self.network_is_probed and bool(self.inspection and not self.inspection.shows_probes)
+
+    @property
+    def inspects_in_kernel(self) -> bool:
+        return bool(self.inspection and not self.inspection.wires)
+
+    @property
+    def wires(self) -> Sequence[str]:
+        """The devices to its box and from it, if it has one."""
+        return (self.inspection and self.inspection.wires) or ()
+
+    @property
+    def host_mtu(self) -> int:
+        return max(route.mtu for route in self.routes)
+
+    @property
+    def appliance_mtu(self) -> int:
+        return max(ETHERNET, self.mtus.widest_host)
+
+    @property
+    def own_prefixes(self) -> list[Prefix]:
+        return distinct(address.network for address in self.addresses)
+
+    def gauges(self) -> list[Gauge]:
+        """The elements to read that a node lacks when the whole network runs in one process."""
+        name = self.node.name
+        kinds = []
+        if self.inspection:
+            kinds.append("inspect")
+        if self.has_probes:
+            kinds += ["offered", "probe"]
+        found = [Gauge(name, kind, f"{element_name(name)}/{kind}") for kind in kinds]
+        for port in self.ports:
+            found.append(Gauge(name, "too_long", f"link{port.number}/too_long"))
+            if port.router and self.node.is_host:
+                found.append(Gauge(name, "errors", f"errors{port.number}"))
+        return found
+
+
+def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Machine]:
+    """Without `dpdk`, links are the kernel's devices."""
+    network = experiment.network
+    _check_waypoints(experiment)
+    protected = ProtectedAddresses(network.hosts)
+    is_probed = _is_probed(experiment)
+    backups = defaultdict(list)
+    for path in sorted(network.backups):
+        backups[path[0]].append(path)
+
+    machines = []
+    for name, node in network.nodes.items():
+        ports = ports_of(node, network, mtus)
+        _check_ports(node, ports, protected, dpdk=dpdk)
+        machines.append(
+            Machine(
+                node=node,
+                mtus=mtus,
+                ports=ports,
+                dpdk=DpdkPorts(max(port.mtu.longest for port in ports)) if dpdk else None,
+                protected=protected,
+                inspection=_inspection_at(name, experiment),
+                network_is_probed=is_probed,
+                addresses=_usable_addresses(node, mtus),
+                routes=_routes_of(node, network, mtus),
+                lan=network.topology.lans.get(name, []),
+                backups=backups[name],
+            )
+        )
+    return machines
+
+
+def _usable_addresses(node: Node, mtus: Mtus) -> list[Address]:
+    return [address for address in node.addresses if address.version == 4 or mtus.carries_ipv6]
+
+
+def _routes_of(node: Node, network: Network, mtus: Mtus) -> list[PeerRoute]:
+    routes = []
+    for peer in node.peers:
+        room = mtus.between_hosts[frozenset((node.name, peer))]
+        addresses = _usable_addresses(network.nodes[peer], mtus)
+        for prefix in distinct(address.network for address in addresses):
+            routes.append(PeerRoute(peer, prefix, room))
+    return routes
+
+
+def _inspection_at(name: str, experiment: Experiment) -> Inspection | None:
+    if not experiment.scheme or not experiment.checks(name):
+        return None
+    return experiment.network.topology.inspections.get(name)
+
+
+def _is_probed(experiment: Experiment) -> bool:
+    """Whether hosts probe their paths. Under a public-key scheme, probes are costly."""
+    network = experiment.network
+    if not experiment.scheme:
+        return False
+    traits = schemes.describe(experiment.scheme)["traits"]
+    asked = network.topology.probe
+    if network.backups and asked is False:
+        raise PathvalError("without probes, no backup is ever used; leave 'probe = false' out")
+    is_needed = bool(asked or network.backups)
+    if is_needed and traits["multipath"]:
+        raise PathvalError(
+            f"under {experiment.scheme} the routers choose among the paths, so hosts can neither "
+            "probe them nor keep backups; choose another scheme"
+        )
+    has_choice = max(Counter((path[0], path[-1]) for path in network.paths).values()) > 1
+    if not has_choice or asked is False or traits["multipath"]:
+        return False
+    return is_needed or not traits["public_key"]
+
+
+def _check_waypoints(experiment: Experiment) -> None:
+    """A node that is on no path is left out without a word, but not if it was meant to inspect."""
+    network = experiment.network
+    for name in network.topology.inspections:
+        if name not in network.nodes:
+            warn(f"{name} is on no path, so it inspects nothing")
+        elif not network.nodes[name].is_router:
+            raise PathvalError(
+                f"{name} is a router on no path, and 'inspect' is for routers; "
+                "a host's own firewall sees its traffic anyway"
+            )
+    for name, devices in network.topology.lans.items():
+        if devices and name in network.nodes and not network.nodes[name].is_host:
+            raise PathvalError(f"{name} has a 'lan', but no flow starts or ends there")
+    if any(_inspection_at(name, experiment) for name in network.nodes):
+        _check_that_scheme_can_inspect(experiment)
+
+
+def _check_that_scheme_can_inspect(experiment: Experiment) -> None:
+    """PathInspect knows which schemes it takes, so this asks it."""
+    graph = f"""net :: PathInfo(SCHEME {experiment.scheme}, PATH s r d);
+        Idle -> PathRouter(r) -> inspect :: PathInspect(r) -> Discard;
+        inspect[1] -> [1]inspect;"""
+    try:
+        readings = counters.run(choose_engine("miniclick"), graph, [], steps=[])
+    except EngineError as error:
+        raise Refused(experiment, error) from None
+    warn(*(warning for warning in readings.warnings() if "goes round" in warning))
+
+
+def _check_ports(
+    node: Node, ports: Sequence[Port], protected: ProtectedAddresses, *, dpdk: bool
+) -> None:
+    for port in ports:
+        link = f"the link between {node.name} and {port.neighbour}"
+        if dpdk and not port.is_direct:
+            raise PathvalError(f"{link} needs the kernel's IP routing; leave --dpdk out")
+        if port.tunnel and node.is_host and protected.has(port.tunnel.there.address):
+            raise PathvalError(
+                f"{link} is a tunnel to {port.tunnel.there.address}, which is in a host's prefix, "
+                "so it would run through itself; give it an address outside them all"
+            )

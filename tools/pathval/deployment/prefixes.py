@@ -1,0 +1,74 @@
+"""The addresses that pathval protects, and which of them are each host's."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network, collapse_addresses
+
+from pathval.topology.model import BareAddress
+from pathval.topology.network import Node
+
+Prefix = IPv4Network | IPv6Network
+
+
+@dataclass(frozen=True)
+class AddressRange:
+    first: BareAddress
+    last: BareAddress
+
+    def __str__(self) -> str:
+        """As nftables writes it."""
+        return str(self.first) if self.first == self.last else f"{self.first}-{self.last}"
+
+
+class ProtectedAddresses:
+    """Where prefixes of several hosts match an address, the longest decides whose it is."""
+
+    def __init__(self, hosts: Iterable[Node]) -> None:
+        self._owners = {address.network: host.name for host in hosts for address in host.addresses}
+        self._inner = _nest(self._owners)
+        ipv4 = [prefix for prefix in self._owners if isinstance(prefix, IPv4Network)]
+        ipv6 = [prefix for prefix in self._owners if isinstance(prefix, IPv6Network)]
+        self.by_version: Mapping[int, Sequence[Prefix]] = {
+            4: list(collapse_addresses(ipv4)),
+            6: list(collapse_addresses(ipv6)),
+        }
+
+    def has(self, address: BareAddress) -> bool:
+        return any(address in prefix for prefix in self.by_version[address.version])
+
+    def of(self, host: Node, version: int) -> list[AddressRange]:
+        prefixes = {address.network for address in host.addresses if address.version == version}
+        ranges: list[AddressRange] = []
+        for prefix in sorted(prefixes, key=_order):
+            ranges += _without(prefix, self._inner.get(prefix, []))
+        return ranges
+
+
+def _order(prefix: Prefix) -> tuple[int, int, int]:
+    """A prefix comes just ahead of those inside it."""
+    return prefix.version, int(prefix.network_address), prefix.prefixlen
+
+
+def _nest(prefixes: Iterable[Prefix]) -> dict[Prefix, list[Prefix]]:
+    """For each prefix, the widest ones inside it, in order."""
+    inner = defaultdict(list)
+    enclosing: list[Prefix] = []
+    for prefix in sorted(prefixes, key=_order):
+        while enclosing and prefix.network_address not in enclosing[-1]:
+            enclosing.pop()
+        if enclosing:
+            inner[enclosing[-1]].append(prefix)
+        enclosing.append(prefix)
+    return inner
+
+
+def _without(prefix: Prefix, holes: Sequence[Prefix]) -> Iterator[AddressRange]:
+    first: BareAddress = prefix.network_address
+    for hole in holes:
+        if first != hole.network_address:
+            yield AddressRange(first, hole.network_address - 1)
+        if hole.broadcast_address == prefix.broadcast_address:
+            return
+        first = hole.broadcast_address + 1
+    yield AddressRange(first, prefix.broadcast_address)

@@ -1,0 +1,59 @@
+"""A TOML topology's [node.NAME] tables."""
+
+from collections import Counter
+
+from pathval.support.errors import PathvalError, quoted, within
+from pathval.topology.model import Inspection, Topology
+from pathval.topology.toml_values import (
+    address_of,
+    device_of,
+    expect,
+    fields_of,
+    list_of,
+    node_of,
+    refuse_in_version_1,
+)
+
+KEYS_OF_VERSION_2 = ("inspect", "lan")
+
+
+def read_node(name: str, table: object, topology: Topology, version: int) -> None:
+    fields = fields_of(table, optional=("addresses", "devices", *KEYS_OF_VERSION_2))
+    refuse_in_version_1(fields, KEYS_OF_VERSION_2, version)
+    topology.addresses[name] = [address_of(text) for text in list_of(fields.get("addresses", []))]
+    topology.devices[name] = _link_devices(name, fields.get("devices", {}), topology)
+    with within("lan"):
+        topology.lans[name] = [device_of(device) for device in list_of(fields.get("lan", []))]
+    if "inspect" in fields:
+        with within("inspect"):
+            topology.inspections[name] = _inspection(fields["inspect"])
+    for device, uses in Counter(topology.named_devices(name)).items():
+        if uses > 1:
+            raise PathvalError(f"the device {device} has two uses; give each its own")
+
+
+def _link_devices(name: str, table: object, topology: Topology) -> dict[str, str]:
+    devices = {}
+    taken = set()
+    for other, value in expect(dict, table).items():
+        neighbour = node_of(other, topology)
+        if not topology.graph.has_edge(name, neighbour):
+            raise PathvalError(f"it has a device for {neighbour}, but no link")
+        device = device_of(value)
+        if device in taken:
+            raise PathvalError(f"two links have the device {device}; give each its own")
+        devices[neighbour] = device
+        taken.add(device)
+    return devices
+
+
+def _inspection(value: object) -> Inspection:
+    if isinstance(value, str) and value.strip().lower() == "kernel":
+        return Inspection(wires=None, shows_probes=False)
+    if not isinstance(value, dict):
+        raise PathvalError(
+            f'expected "kernel" or {{ out = "eth2", in = "eth3" }}, not {quoted(value)}'
+        )
+    fields = fields_of(value, required=("out", "in"), optional=("probes",))
+    wires = (device_of(fields["out"]), device_of(fields["in"]))
+    return Inspection(wires, shows_probes=expect(bool, fields.get("probes", True)))
