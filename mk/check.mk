@@ -49,6 +49,9 @@ distcheck: command dist
 bench-lab: command
 	@$(IN_SOURCES) $(PYTHON) -m pathval.deployment.throughput $(BENCH_FLAGS)
 
+bench-firewall: command
+	@$(IN_SOURCES) $(PYTHON) -m pathval.deployment.firewall_throughput
+
 bench: $(B)/bin/benchmarks
 	$< $(BENCH_FLAGS)
 
@@ -79,4 +82,4 @@ format: $(B)/venv/ready
 	$(IN_SOURCES) $(PYTHON) -m ruff format -q
 	$(IN_SOURCES) $(PYTHON) -m ruff check -q --fix
 
-.PHONY: attack check check-unit check-click check-freestanding check-slow distcheck demo bench bench-lab lint docs format
+.PHONY: attack check check-unit check-click check-freestanding check-slow distcheck demo bench bench-lab bench-firewall lint docs format

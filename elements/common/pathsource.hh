@@ -40,6 +40,11 @@ no traffic while the node's PathProbe lets it rest.
 
 Integer. Rejects a packet that would outgrow this many bytes as "too big". Default is IP's limit.
 
+=item DF
+
+Boolean. Sets "don't fragment" in every IPv4 packet. A plain router then answers one that is too big
+with an error, for PathICMP, where it would break the proof by fragmenting. Default is false.
+
 =item SEQUENCE
 
 Integer. The first sequence number. Default is 0.

@@ -31,7 +31,7 @@ constexpr Keyword unkeyed_hash =
 
 constexpr const Keyword* with_keyed_hash[] = {&any_hash, &check_addresses};
 constexpr const Keyword* without_keyed_hash[] = {&unkeyed_hash, &check_addresses};
-constexpr const Keyword* of_source[] = {&mtu, &sequence, &spread};
+constexpr const Keyword* of_source[] = {&mtu, &sequence, &spread, &dont_fragment};
 constexpr const Keyword* of_forwarder[] = {&spread};
 constexpr const Keyword* of_destination[] = {&max_age, &skew, &window, &destination_payload};
 constexpr const Keyword* hashing_as_asked[] = {&max_age, &skew, &payload};

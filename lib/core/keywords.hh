@@ -29,6 +29,9 @@ inline constexpr Keyword mtu =
 
 inline constexpr Keyword sequence = Keyword("SEQUENCE", "The first sequence number.");
 
+inline constexpr Keyword dont_fragment =
+    Keyword("DF", "Whether to forbid IPv4 routers to fragment any packet.").boolean();
+
 // Of sources and forwarders
 
 inline constexpr Keyword spread =
@@ -90,7 +93,7 @@ inline constexpr const Keyword* of_holder[] = {&timeout};
 /// Those that shared code may read for a role that has not listed them.
 inline constexpr const Keyword* of_shared_code[] = {
     &hash,   &check_addresses, &mtu,    &sequence, &max_age, &skew,
-    &window, &payload,         &replay, &sessions, &spread};
+    &window, &payload,         &replay, &sessions, &spread,  &dont_fragment};
 
 } // namespace keyword
 } // namespace pathval

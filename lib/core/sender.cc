@@ -29,6 +29,7 @@ bool Sender::load(const Setup& setup) {
     _epochs = setup.keys.epochs;
     const u32 mtu = setup.value_of(keyword::mtu);
     _mtu = mtu == 0 ? Ipv6::longest : mtu;
+    _sets_dont_fragment = setup.value_of(keyword::dont_fragment);
     if (!_address_check.load(setup))
         return false;
     if (!load_sessions(setup))

@@ -86,6 +86,8 @@ class Sender {
             Prefix::make(protocol_of(packet), size, _code, _epochs.version_at(slot),
                          _epochs.at(slot), first_hop, sequence);
         insert_header(packet, prefix);
+        if (_sets_dont_fragment)
+            set_dont_fragment(packet);
     }
 
     /// All of the above for a packet that goes alone, under the keys in `slot`. False if it is rejected.
@@ -110,6 +112,7 @@ class Sender {
 
     u32 _code = 0;
     u32 _mtu = 0;
+    bool _sets_dont_fragment = false;
     Epochs _epochs;
     Array<SequenceCounter*> _counters;
     Map<NodeId, Target> _targets;

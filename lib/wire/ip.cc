@@ -162,6 +162,15 @@ static void set_ipv4_byte(Datagram& packet, u32 offset, u8 value) {
     ip.checksum = checksum_after_change(ip.checksum, old_word, word);
 }
 
+void set_dont_fragment(Datagram& packet) {
+    if (!is_ipv4(packet))
+        return;
+    Ipv4& ip = overlay<Ipv4>(packet.data);
+    const u16 old_word = ip.fragment;
+    ip.fragment = u16(old_word | Ipv4::dont_fragment);
+    ip.checksum = checksum_after_change(ip.checksum, old_word, ip.fragment);
+}
+
 void copy_ttl_and_class(const Datagram& from, Datagram& to) {
     if (is_ipv4(to)) {
         const Ipv4& given = overlay<Ipv4>(from.data);

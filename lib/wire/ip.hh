@@ -85,6 +85,9 @@ u8* lengthen(Datagram& packet, u32 bytes);
 /// Cuts off all after the first `length` bytes.
 void shorten(Datagram& packet, u32 length);
 
+/// It does nothing to an IPv6 packet, which no router fragments.
+void set_dont_fragment(Datagram& packet);
+
 /// Gives a packet the TTL, DSCP and ECN of another one of the same IP version.
 void copy_ttl_and_class(const Datagram& from, Datagram& to);
 

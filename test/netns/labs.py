@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from command import LINE, PROGRAM, needs, result
+from pathval.deployment import namespaces
 
 NAME = f"test{os.getpid()}"
 FOLDER = Path("/run/pathval") / NAME
@@ -22,7 +23,7 @@ def _can_make_namespaces():
 
 
 NEEDS = [
-    needs("ip", "ping", "curl"),
+    needs("ip", "nft", "ping", "curl"),
     pytest.mark.skipif(
         os.geteuid() != 0 or not _can_make_namespaces(),
         reason="a lab needs root, network namespaces and /dev/net/tun",
@@ -64,6 +65,11 @@ def pings(node, address, *options):
 
 def stats():
     return {node["node"]: node for node in ask("stats")["nodes"]}
+
+
+def stop(node):
+    """For good: its supervisor goes too."""
+    namespaces.kill_all_in([f"pathval.{NAME}.{node}"])
 
 
 def leftovers():

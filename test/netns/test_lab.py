@@ -1,13 +1,10 @@
 """Real programs in real labs."""
 
-import hashlib
 import os
-import random
 import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 from labs import (
@@ -23,6 +20,7 @@ from labs import (
     pings,
     stats,
 )
+from programs import downloads, send_frames, web_server
 from scapy.layers.inet import IP, UDP
 from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import Ether
@@ -40,33 +38,6 @@ every_scheme = pytest.mark.parametrize(
 on_click = on_engines("click")
 
 
-@contextmanager
-def web_server(node, folder):
-    serve = [sys.executable, "-um", "http.server", "8000", "--bind", "::", "--directory", folder]
-    with subprocess.Popen(inside(node, *serve), stdout=subprocess.PIPE) as server:
-        try:
-            server.stdout.readline()
-            yield
-        finally:
-            server.kill()
-
-
-def fetch(node, address, file, *options):
-    host = f"[{address}]" if ":" in address else address
-    curl = ["curl", "-sSfg", "--noproxy", "*", "-m60", *options, f"http://{host}:8000/{file.name}"]
-    return subprocess.Popen(inside(node, *curl), stdout=subprocess.PIPE)
-
-
-def checksum(content):
-    return hashlib.sha256(content).hexdigest()
-
-
-@pytest.fixture
-def file(tmp_path):
-    (tmp_path / "file").write_bytes(random.Random(1).randbytes(300_000))
-    return tmp_path / "file"
-
-
 @every_click
 @every_scheme
 def test_programs_talk_over_both_families_and_after_restarts(engine, scheme, file):
@@ -75,9 +46,7 @@ def test_programs_talk_over_both_families_and_after_restarts(engine, scheme, fil
         for address in (v4, v6):
             assert pings("s", address)
             assert pings("s", address, "-s4000")  # in fragments
-            assert checksum(fetch("s", address, file).communicate()[0]) == checksum(
-                file.read_bytes()
-            )
+            assert downloads("s", address, file)
         assert all(pings("d", address) for address in description["addresses"]["s"])
 
         for node, ending in (("r2", signal.SIGKILL), ("s", signal.SIGKILL), ("d", signal.SIGTERM)):
@@ -140,12 +109,6 @@ def test_a_gateway_answers_too_big(engine):
         assert ask("stats")["rejected"] == 0
 
 
-def send_frames(node, device, frames):
-    script = "import socket, sys; s = socket.socket(socket.AF_PACKET, socket.SOCK_RAW);"
-    script += "s.bind((sys.argv[1], 0)); [s.send(bytes.fromhex(frame)) for frame in sys.argv[2:]]"
-    on(node, sys.executable, "-c", script, device, *(bytes(frame).hex() for frame in frames))
-
-
 @every_click
 def test_frames_that_are_not_ip_are_not_held_against_the_neighbour(engine):
     lldp = Ether(src="02:00:00:00:00:99", dst="01:80:c2:00:00:0e", type=0x88CC) / bytes(50)
@@ -202,7 +165,9 @@ def test_keys_rotate_and_confirmations_return_in_a_fat_tree(engine):
             rotated = result("keys", "rotate", description["folder"])
             assert rotated == {"epoch": epoch, "reloaded": sorted(description["addresses"])}
             assert pings("h0", description["addresses"]["h15"][0], "-Mdo", "-s8000")
-        assert [stats()[node]["control_messages"] for node in ("h0", "h15")] == [4, 4]
+        for host in (stats()["h0"], stats()["h15"]):
+            assert (host["sent"], host["delivered"], host["rejected"]) == (4, 4, {})
+            assert host["control_messages"] >= 4  # probes are confirmed too
 
 
 @on_click

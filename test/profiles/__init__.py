@@ -138,6 +138,11 @@ class Profile:
         return [self.scheme]
 
     @property
+    def authenticates_payloads_at_routers(self):
+        verifies = self.traits["routers_verify"] == "every packet" and not self.traits["forgeable"]
+        return verifies and "always" in self.traits["payload_modes"]
+
+    @property
     def has_reference(self):
         return importlib.util.find_spec(f"reference.{self.family}") is not None
 

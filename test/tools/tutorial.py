@@ -1,4 +1,4 @@
-"""Running the commands of docs/tutorial.md."""
+"""Running the commands of docs/tutorial.md, or of another page."""
 
 import re
 import subprocess
@@ -10,9 +10,9 @@ MARK = "-- next command --"
 STEP = re.compile(r"^\$ (.*<<'END'\n(?:.*\n)*?END|.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
-def steps(section):
+def steps(section, page="tutorial.md"):
     """Each command, and the output that is shown for it. The introduction's come first."""
-    introduction, *sections = re.split(r"^## ", (ROOT / "docs/tutorial.md").read_text(), flags=re.M)
+    introduction, *sections = re.split(r"^## ", (ROOT / "docs" / page).read_text(), flags=re.M)
     (text,) = (text for text in sections if text.startswith(f"{section}\n"))
     blocks = re.findall(r"^```console\n(.*?)^```", introduction + text, re.M | re.S)
     return [step for block in blocks for step in STEP.findall(block)]
@@ -22,9 +22,11 @@ def squeezed(text):
     return "".join(" ".join(line.split()) + "\n" for line in text.splitlines())
 
 
-def follow(folder, *sections):
-    chosen = [step for section in sections for step in steps(section)]
+def follow(folder, *sections, page="tutorial.md", engine=None):
+    chosen = [step for section in sections for step in steps(section, page)]
     script = "".join(f"{command}\necho '{MARK}'\n" for command, _ in chosen)
+    if engine:
+        script = script.replace("pathval lab up ", f"pathval lab up --engine {engine} ")
     with (folder / "transcript").open("w+") as transcript:  # a pipe would wait for background jobs
         status = subprocess.run(["bash", "-ec", script], cwd=folder, stdout=transcript, timeout=900)
         transcript.seek(0)

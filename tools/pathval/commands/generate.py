@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
 
-from pathval.commands import options, tables
+from pathval.commands import options
 from pathval.deployment import layout
 from pathval.running.mtu import ETHERNET
 from pathval.running.schemes import describe, find_scheme
@@ -56,9 +56,9 @@ def generate(arguments: Namespace) -> None:
         terminal.say(
             f"wrote network.click, and {len(network.nodes)} nodes with their keys, to {folder}"
         )
+        mtus = f"{mtu.host}" if mtu.host == mtu.widest_host else f"{mtu.host} to {mtu.widest_host}"
         terminal.say(
-            f"{scheme}'s header takes up to {mtu.header} bytes; "
-            f"hosts get an MTU of {tables.span(mtu.host, mtu.widest_host)}"
+            f"{scheme}'s header takes up to {mtu.header} bytes; hosts get an MTU of {mtus}"
         )
         _suggest_tuning(scheme, experiment.tuning)
 

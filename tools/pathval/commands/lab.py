@@ -100,14 +100,12 @@ def stats(arguments: Namespace) -> None:
     """Shows what each node has sent, forwarded, delivered and rejected since it last started."""
     lab = Lab(arguments.name)
     record = lab.record()
-    rows = lab.stats()
-    nodes = [node for node, _ in rows]
+    nodes = lab.stats()
     if arguments.json:
         summary = {"scheme": record.scheme, "engine": record.engine, **report.totals(nodes)}
-        with_pids = [{**asdict(node), "pid": pid} for node, pid in rows]
-        terminal.show_json({**summary, "nodes": with_pids})
+        terminal.show_json({**summary, "nodes": [asdict(node) for node in nodes]})
         return
-    remarks = {node.node: f"pid {pid}" if pid else "not running" for node, pid in rows}
+    remarks = {node.node: "; ".join(node.remarks()) for node in nodes}
     for name, remark in tables.fault_remarks(record.faults).items():
         remarks[name] += f"; {remark}"
     tables.show_nodes(nodes, remarks)

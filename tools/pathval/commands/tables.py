@@ -28,18 +28,7 @@ def _notes(report: NodeReport, remark: str | None) -> list[str]:
         notes.append(f"tampered with {report.tampered}")
     if report.control_messages:
         notes.append(f"{report.control_messages} control messages came back")
-    if report.strays:
-        notes.append(f"{report.strays} strays from the appliance")
-    if report.icmp_errors:
-        notes.append(f"{report.icmp_errors} ICMP errors from plain routers")
-    for path in report.paths:
-        if not path.up:
-            notes.append(f"the path {' '.join(path.nodes)} is down")
     return notes + report.findings
-
-
-def span(least: int, most: int) -> str:
-    return str(least) if least == most else f"{least} to {most}"
 
 
 def fault_remarks(faults: Mapping[str, str]) -> dict[str, str]:

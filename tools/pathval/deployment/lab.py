@@ -14,17 +14,18 @@ from pathlib import Path
 from typing import NoReturn
 
 from pathval.configuration.experiment import Experiment
-from pathval.deployment import layout, namespaces
+from pathval.deployment import layout, namespaces, stats
 from pathval.deployment.control import ControlSocket, NotRunning, answers
 from pathval.deployment.layout import node_file
 from pathval.deployment.machines import Machine, plan_machines
 from pathval.deployment.mtus import Mtus, plan_mtus
+from pathval.deployment.stats import MachineReport
 from pathval.deployment.surroundings import Surroundings, plan_surroundings
 from pathval.running import report
-from pathval.running.counters import Readings, first_complaint
+from pathval.running.counters import first_complaint
 from pathval.running.engines import Engine
 from pathval.running.mtu import ETHERNET, IPV6_MINIMUM, header_size
-from pathval.running.report import Gauge, NodeReport
+from pathval.running.report import Gauge
 from pathval.support import outputs
 from pathval.support.errors import PathvalError, quoted, unknown
 from pathval.topology.model import Topology
@@ -133,8 +134,7 @@ class Lab:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execvp(command[0], command)
 
-    def stats(self) -> list[tuple[NodeReport, int | None]]:
-        """Each node's counters, and the id of its Click process if that is running."""
+    def stats(self) -> list[MachineReport]:
         record = self.record()
         gauges = [Gauge(**fields) for fields in record.gauges]
         rows = []
@@ -143,16 +143,12 @@ class Lab:
             rows.append(self._read(node, record.scheme, own))
         return rows
 
-    def _read(
-        self, node: str, scheme: str | None, gauges: Sequence[Gauge]
-    ) -> tuple[NodeReport, int | None]:
+    def _read(self, node: str, scheme: str | None, gauges: Sequence[Gauge]) -> MachineReport:
         try:
             with ControlSocket(node_file(self.folder, node, "sock")) as click:
-                values = {name: click.read(name) for name in report.handlers_of(gauges, scheme)}
-                (summary,) = report.summarize(gauges, scheme, Readings(values, log=""))
-                return summary, click.pid
+                return stats.read(click, gauges, scheme)
         except (NotRunning, ConnectionError):
-            return NodeReport(node), None
+            return MachineReport(node)
 
     def _not_up(self) -> PathvalError:
         others = sorted(path.name for path in HOME.glob("*") if path != self.folder)
@@ -234,7 +230,7 @@ def _record_of(
     topology = experiment.network.topology
     gauges = report.gauges(experiment)
     for machine in machines:
-        gauges += machine.gauges()
+        gauges += stats.gauges_of(machine)
     return Record(
         scheme=experiment.scheme,
         engine=engine.name,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from pathval.configuration.dpdk import DpdkPorts
 from pathval.configuration.experiment import Experiment
-from pathval.configuration.rendering import element_name
 from pathval.deployment.mtus import Mtus
 from pathval.deployment.ports import Port, ports_of
 from pathval.deployment.prefixes import Prefix, ProtectedAddresses
@@ -14,7 +13,6 @@ from pathval.running import counters, schemes
 from pathval.running.counters import EngineError
 from pathval.running.engines import choose_engine
 from pathval.running.mtu import ETHERNET, IPV6_MINIMUM
-from pathval.running.report import Gauge
 from pathval.running.simulation import Refused
 from pathval.support.errors import PathvalError
 from pathval.support.sequences import distinct
@@ -87,27 +85,19 @@ class Machine:
     def own_prefixes(self) -> list[Prefix]:
         return distinct(address.network for address in self.addresses)
 
-    def gauges(self) -> list[Gauge]:
-        """The elements to read that a node lacks when the whole network runs in one process."""
-        name = self.node.name
-        kinds = []
-        if self.inspection:
-            kinds.append("inspect")
-        if self.has_probes:
-            kinds += ["offered", "probe"]
-        found = [Gauge(name, kind, f"{element_name(name)}/{kind}") for kind in kinds]
-        for port in self.ports:
-            found.append(Gauge(name, "too_long", f"link{port.number}/too_long"))
-            if port.router and self.node.is_host:
-                found.append(Gauge(name, "errors", f"errors{port.number}"))
-        return found
+    @property
+    def guards_prefixes(self) -> bool:
+        """Whether it keeps out plain packets between hosts. A firewall's state must not see any."""
+        return self.node.is_host or self.inspects_in_kernel
 
 
 def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Machine]:
     """Without `dpdk`, links are the kernel's devices."""
     network = experiment.network
     _check_waypoints(experiment)
-    protected = ProtectedAddresses(network.hosts)
+    protected = ProtectedAddresses(
+        {host.name: _protected_at(host, network, mtus) for host in network.hosts}
+    )
     is_probed = _is_probed(experiment)
     backups = defaultdict(list)
     for path in sorted(network.backups):
@@ -137,6 +127,12 @@ def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Mac
 
 def _usable_addresses(node: Node, mtus: Mtus) -> list[Address]:
     return [address for address in node.addresses if address.version == 4 or mtus.carries_ipv6]
+
+
+def _protected_at(host: Node, network: Network, mtus: Mtus) -> list[Prefix]:
+    """A prefix that the topology names is kept closed even if pathval cannot carry its packets."""
+    addresses = [*_usable_addresses(host, mtus), *network.topology.addresses.get(host.name, [])]
+    return distinct(address.network for address in addresses)
 
 
 def _routes_of(node: Node, network: Network, mtus: Mtus) -> list[PeerRoute]:

@@ -57,8 +57,13 @@ def inside(namespace: str, *command: str) -> list[str]:
 def remove(namespaces: Collection[str]) -> None:
     """Kills the processes in those that exist, then deletes them with their devices."""
     present = [namespace for namespace in namespaces if exists(namespace)]
+    kill_all_in(present)
+    ip(f"netns delete {namespace}" for namespace in present)
+
+
+def kill_all_in(namespaces: Collection[str]) -> None:
     deadline = time.monotonic() + PATIENCE
-    pids = _processes_in(present)
+    pids = _processes_in(namespaces)
     while pids:
         if os.getpid() in pids:
             raise PathvalError("this command is running inside the lab; leave it first")
@@ -68,8 +73,7 @@ def remove(namespaces: Collection[str]) -> None:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         time.sleep(0.01)
-        pids = _processes_in(present)
-    ip(f"netns delete {namespace}" for namespace in present)
+        pids = _processes_in(namespaces)
 
 
 def _processes_in(namespaces: Iterable[str]) -> set[int]:

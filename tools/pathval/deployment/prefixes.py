@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, collapse_addresses
+from itertools import chain
 
 from pathval.topology.model import BareAddress
-from pathval.topology.network import Node
 
 Prefix = IPv4Network | IPv6Network
 
@@ -24,11 +24,12 @@ class AddressRange:
 class ProtectedAddresses:
     """Where prefixes of several hosts match an address, the longest decides whose it is."""
 
-    def __init__(self, hosts: Iterable[Node]) -> None:
-        self._owners = {address.network: host.name for host in hosts for address in host.addresses}
-        self._inner = _nest(self._owners)
-        ipv4 = [prefix for prefix in self._owners if isinstance(prefix, IPv4Network)]
-        ipv6 = [prefix for prefix in self._owners if isinstance(prefix, IPv6Network)]
+    def __init__(self, by_host: Mapping[str, Sequence[Prefix]]) -> None:
+        self._by_host = by_host
+        every = list(chain.from_iterable(by_host.values()))
+        self._inner = _nest(every)
+        ipv4 = [prefix for prefix in every if isinstance(prefix, IPv4Network)]
+        ipv6 = [prefix for prefix in every if isinstance(prefix, IPv6Network)]
         self.by_version: Mapping[int, Sequence[Prefix]] = {
             4: list(collapse_addresses(ipv4)),
             6: list(collapse_addresses(ipv6)),
@@ -37,8 +38,8 @@ class ProtectedAddresses:
     def has(self, address: BareAddress) -> bool:
         return any(address in prefix for prefix in self.by_version[address.version])
 
-    def of(self, host: Node, version: int) -> list[AddressRange]:
-        prefixes = {address.network for address in host.addresses if address.version == version}
+    def of(self, host: str, version: int) -> list[AddressRange]:
+        prefixes = [prefix for prefix in self._by_host.get(host, []) if prefix.version == version]
         ranges: list[AddressRange] = []
         for prefix in sorted(prefixes, key=_order):
             ranges += _without(prefix, self._inner.get(prefix, []))

@@ -13,40 +13,53 @@ from pathval.deployment.lab import Lab
 from pathval.running.engines import Engine, real_engines
 from pathval.running.schemes import find_scheme, list_schemes
 from pathval.support import terminal
-from pathval.support.errors import PathvalError
+from pathval.support.errors import PathvalError, within
 from pathval.topology.network import line
 
 ROUTERS = 3
 GRACE = 60  # seconds beyond a transfer's own
 
 
+def engines_to_measure() -> list[Engine]:
+    engines = real_engines()
+    if not engines or not shutil.which("iperf3"):
+        raise PathvalError("this needs iperf3, and Click or FastClick")
+    return engines
+
+
+def transfer(lab: Lab, client: str, server: str, address: str, seconds: int) -> float:
+    """Mbit/s that one connection's receiver got."""
+    serve = lab.command(server, ["iperf3", "--server", "--one-off", "--forceflush"])
+    send = ["iperf3", "--client", address, "--time", str(seconds), "--omit", "1", "--json"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as serving:
+        assert serving.stdout
+        try:
+            serving.stdout.readline()  # it is listening
+            sent = subprocess.run(
+                lab.command(client, send), capture_output=True, timeout=seconds + GRACE
+            )
+        finally:
+            serving.kill()
+    result = json.loads(sent.stdout)
+    if "error" in result:
+        raise PathvalError(f"iperf3: {result['error']}")
+    return float(result["end"]["sum_received"]["bits_per_second"]) / 1e6
+
+
 def measure(scheme: str | None, engine: Engine, seconds: int) -> float:
-    """Mbit/s that one connection's receiver got, in a lab of its own."""
+    """In a lab of its own."""
     lab = Lab(f"throughput{os.getpid()}")
     address = lab.up(Experiment(line(ROUTERS), scheme), engine).addresses["d"][0]
     try:
-        serve = lab.command("d", ["iperf3", "--server", "--one-off", "--forceflush"])
-        server = subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        assert server.stdout
-        server.stdout.readline()  # it is listening
-        send = ["iperf3", "--client", address, "--time", str(seconds), "--omit", "1", "--json"]
-        client = subprocess.run(
-            lab.command("s", send), capture_output=True, timeout=seconds + GRACE
-        )
+        with within(f"{scheme} on {engine.name}"):
+            return transfer(lab, "s", "d", address, seconds)
     finally:
         lab.down()
-    server.communicate()
-    result = json.loads(client.stdout)
-    if "error" in result:
-        raise PathvalError(f"{scheme} on {engine.name}: iperf3: {result['error']}")
-    return float(result["end"]["sum_received"]["bits_per_second"]) / 1e6
 
 
 def print_table(schemes: list[str], seconds: int, rounds: int) -> None:
     """In Markdown: the median of the rounds, which are interleaved."""
-    engines = real_engines()
-    if not engines or not shutil.which("iperf3"):
-        raise PathvalError("this needs iperf3, and Click or FastClick")
+    engines = engines_to_measure()
     rates: dict[tuple[str | None, str], list[float]] = {}
     for number in range(1, rounds + 1):
         for scheme in (None, *schemes):

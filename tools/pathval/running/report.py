@@ -18,12 +18,6 @@ HANDLERS = {
     "next": ("count", "drop_details"),
     "tamper": ("tampered",),
     "destination": ("count", "drop_details", "drops_by_hop"),
-    # Only a node on a machine of its own has these. They are read last, and correct the others.
-    "inspect": ("count", "drop_details", "strays"),
-    "offered": ("count",),
-    "probe": ("count", "paths"),
-    "errors": ("control_count", "control_drop_details"),
-    "too_long": ("count",),
 }
 # The roles whose own handlers may have findings. A source learns things only from control messages.
 ROLES_WITH_FINDINGS = {"control": "source", "destination": "destination"}
@@ -38,13 +32,6 @@ class Gauge:
     element: str
 
 
-@dataclass(frozen=True)
-class PathReport:
-    nodes: list[str]
-    up: bool
-    in_use: bool
-
-
 @dataclass
 class NodeReport:
     node: str
@@ -57,9 +44,6 @@ class NodeReport:
     header_bytes: int = 0
     control_messages: int = 0
     findings: list[str] = field(default_factory=list)
-    strays: int = 0
-    icmp_errors: int = 0
-    paths: list[PathReport] = field(default_factory=list)  # those that it probes
 
 
 def gauges(experiment: Experiment) -> list[Gauge]:
@@ -125,21 +109,6 @@ def _add(report: NodeReport, gauge: Gauge, readings: Readings) -> None:
             report.sent = readings[f"{element}.count"]
             report.header_bytes = readings[f"{element}.overhead"]
             report.control_messages = readings[f"{element}.control_count"]
-        case "offered":  # the source's own count includes the probes
-            refused = readings.table(f"{element_name(gauge.node)}/source.drop_details")
-            report.sent = readings[f"{element}.count"] - sum(refused.values())
-        case "probe":
-            report.delivered = readings[f"{element}.count"]
-            report.paths = _paths_in(readings.values[f"{element}.paths"])
-        case "inspect":
-            report.forwarded = readings[f"{element}.count"]
-            report.strays = readings[f"{element}.strays"]
-        case "errors":
-            report.icmp_errors += readings[f"{element}.control_count"]
-            refused = readings.table(f"{element}.control_drop_details")
-            _add_counts(report.rejected, refused)
-        case "too_long":
-            _add_counts(report.rejected, {"too big": readings[f"{element}.count"]})
         case "check":
             report.forwarded += readings[f"{element}.count"]
         case "tamper":
@@ -147,20 +116,12 @@ def _add(report: NodeReport, gauge: Gauge, readings: Readings) -> None:
         case "destination":
             report.delivered = readings[f"{element}.count"]
     if "drop_details" in HANDLERS[gauge.kind]:
-        _add_counts(report.rejected, readings.table(f"{element}.drop_details"))
+        add_counts(report.rejected, readings.table(f"{element}.drop_details"))
     if "drops_by_hop" in HANDLERS[gauge.kind]:
-        _add_counts(report.rejected_from, readings.table(f"{element}.drops_by_hop"))
+        add_counts(report.rejected_from, readings.table(f"{element}.drops_by_hop"))
 
 
-def _paths_in(text: str) -> list[PathReport]:
-    paths = []
-    for line in text.splitlines():
-        health, use, nodes = line.split("\t")
-        paths.append(PathReport(nodes.split(), up=health == "up", in_use=use == "in use"))
-    return paths
-
-
-def _add_counts(totals: dict[str, int], counts: Mapping[str, int]) -> None:
+def add_counts(totals: dict[str, int], counts: Mapping[str, int]) -> None:
     for name, count in counts.items():
         if count:
             totals[name] = totals.get(name, 0) + count

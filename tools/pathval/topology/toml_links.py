@@ -18,7 +18,7 @@ from pathval.topology.toml_values import (
     number_in,
 )
 
-PORTS = range(1, 65535)  # Linux takes a range of source ports that must end after the last
+PORTS = range(1, 65535)  # a tunnel also names the port after its own
 VXLAN_PORT = 4789
 ENDPOINT_FORMS = (
     re.compile(r"\[(?P<address>.*)\](?::(?P<port>\d{1,9}))?", re.ASCII),
