@@ -24,8 +24,9 @@ validation header out of the quote, lowers the MTU of a "too big" by that header
 error on output 1, for the host. All other packets leave unchanged on output 0.
 
 It rejects an error as "malformed" if its checksum is wrong or it quotes less than 8 bytes after our
-header, as "wrong address" if it is not addressed to the quoted packet's sender, and as "too big" if
-the MTU would be less than its IP version allows. Those leave on output 2, or are freed.
+header, as "wrong address" if it is not addressed to the quoted packet's sender or comes from another
+host's ADDRESS, and as "too big" if the MTU would be less than its IP version allows. Those leave on
+output 2, or are freed.
 
 Nothing authenticates an ICMP error. Whoever can reach this element can send the host one, with up to
 64 bytes after the quoted IP headers.

@@ -5,6 +5,7 @@
 #include "lib/core/role.hh"
 #include "lib/keys/authority.hh"
 #include "lib/wire/digest.hh"
+#include "lib/wire/probe.hh"
 
 namespace pathval {
 
@@ -183,9 +184,9 @@ struct Tuning {
 /// How one element is set and connected.
 struct Options {
     Settings settings;
-    Array<NodeId> from;     // the node behind each input
-    Array<NodeId> to;       // a source's destination, or the node behind each output of a forwarder
-    Map<u64, bool> backups; // of a prober: the ids of the paths to keep in reserve
+    Array<NodeId> from; // the node behind each input
+    Array<NodeId> to;   // a source's destination, or the node behind each output of a forwarder
+    Map<PathId, bool> backups; // a prober's paths to keep in reserve
     u32 outputs = 1;
     u32 threads = 1;
     bool splits = false;        // a forwarder only parts what ends here from what goes on

@@ -35,14 +35,24 @@ u32 Spreader::way_of_connection(const Datagram& packet) const {
     return best;
 }
 
+// False unless the packet is a probe that names one of our paths.
+bool Spreader::find_probed_way(const Datagram& packet, u32& found) const {
+    const Probe* const probe = probe_in(packet);
+    if (!probe)
+        return false;
+    for (u32 number = 0; number < _ways.size(); ++number) {
+        if (_ways[number].id != probe->way)
+            continue;
+        found = number;
+        return true;
+    }
+    return false;
+}
+
 // False if the packet may take whichever path has the turn.
 bool Spreader::find_fixed_way(const Datagram& packet, u32& number) const {
-    const Probe* const probe = probe_in(packet);
-    if (probe) {
-        for (number = 0; number < _ways.size(); ++number)
-            if (_ways[number].id == probe->way)
-                return true;
-    }
+    if (find_probed_way(packet, number))
+        return true;
     if (_spread == Spread::packet)
         return false;
     number = way_of_connection(packet);

@@ -2,7 +2,6 @@
 #pragma once
 #include "lib/base/random.hh"
 #include "lib/core/scheme.hh"
-#include "lib/wire/probe.hh"
 
 namespace pathval {
 
@@ -44,6 +43,7 @@ class Spreader {
     };
 
     bool is_resting(u32 number) const { return _ways[number].use->is_resting.load(); }
+    bool find_probed_way(const Datagram& packet, u32& found) const;
     bool find_fixed_way(const Datagram& packet, u32& number) const;
     u32 way_of_connection(const Datagram& packet) const;
 

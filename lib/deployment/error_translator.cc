@@ -25,16 +25,26 @@ class Translator : public Role {
     void process(Burst burst, Context& context) override {
         for (Datagram& packet : burst) {
             Datagram error = packet.copy();
-            if (!parse_ip(error) || !is_about_our_packet(error))
+            if (!parse_ip(error))
                 continue;
-            error.control = true;
-            if (is_usable(error) && context.reserve(error, 0))
-                translate(error);
+            if (!is_about_our_packet(error))
+                continue;
+            take(error, context);
             packet = error;
         }
     }
 
   private:
+    void take(Datagram& error, Context& context) const {
+        error.control = true;
+        error.verdict = verdict_on(error);
+        if (is_rejection(error.verdict))
+            return;
+        if (!context.reserve(error, 0))
+            return;
+        translate(error);
+    }
+
     // "Parameter problem" is left out, since it points at a byte that the host never wrote.
     bool is_about_our_packet(const Datagram& error) const {
         if (protocol_of(error) != icmp_protocol_for(error))
@@ -59,25 +69,33 @@ class Translator : public Role {
         return quote;
     }
 
-    static bool is_usable(Datagram& error) {
-        if (!error.require(has_good_icmp_checksum(error), Verdict::malformed))
+    // Whatever bears another host's address must come with that host's proof.
+    bool has_plausible_addresses(const Datagram& error, const Datagram& quote) const {
+        const NodeId owner = _addresses.owner(source_address(error));
+        if (owner != nobody && owner != _self)
             return false;
+        return destination_address(error) == source_address(quote) && !has_options(error);
+    }
+
+    Verdict verdict_on(const Datagram& error) const {
+        if (!has_good_icmp_checksum(error))
+            return Verdict::malformed;
         const Datagram quote = quote_of(error);
-        const bool goes_to_sender = destination_address(error) == source_address(quote);
-        if (!error.require(goes_to_sender && !has_options(error), Verdict::wrong_address))
-            return false;
+        if (!has_plausible_addresses(error, quote))
+            return Verdict::wrong_address;
 
         const u32 header_size = prefix_of(quote).size();
         const u32 needed = quote.header_offset + header_size + least_quoted;
-        const bool quotes_enough = quote.length >= needed && stated_length(quote) >= needed;
-        if (!error.require(quotes_enough, Verdict::malformed))
-            return false;
+        if (quote.length < needed || stated_length(quote) < needed)
+            return Verdict::malformed;
 
         if (icmp_kind_of(error) != IcmpKind::too_big)
-            return true;
+            return Verdict::accepted;
         const u32 mtu = overlay<Icmp>(error.header()).second;
         const u32 least_mtu = is_ipv4(error) ? least_ipv4_mtu : least_ipv6_mtu;
-        return error.require(mtu >= least_mtu + header_size, Verdict::too_big);
+        if (mtu < least_mtu + header_size)
+            return Verdict::too_big;
+        return Verdict::accepted;
     }
 
     static void translate(Datagram& error) {

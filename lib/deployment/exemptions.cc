@@ -52,7 +52,9 @@ bool Exemptions::Rule::parse(Chars words) {
         return false;
     if (words.word(1).empty())
         return true;
-    return parse_port(words.word(1), words.word(2)) && words.word(3).empty();
+    if (!words.word(3).empty())
+        return false;
+    return parse_port(words.word(1), words.word(2));
 }
 
 bool Exemptions::add(Chars words, Text& why) {
@@ -79,9 +81,10 @@ bool Exemptions::Rule::matches(const Datagram& packet, const Transport& transpor
         return transport.protocol == protocol;
     case Kind::to_port:
         return transport.protocol == protocol && ports && ports->destination == port;
-    default:
+    case Kind::from_port:
         return transport.protocol == protocol && ports && ports->source == port;
     }
+    return false;
 }
 
 // What claims to be protected is never exempt, whatever it carries.

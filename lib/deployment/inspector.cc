@@ -72,7 +72,9 @@ class Inspector : public Role, public Holder {
         Work& work = begin(context);
         for (Datagram& packet : burst) {
             Datagram& copy = work.copies[work.packets.size()];
-            if (!is_protected_data(packet) || !make_copy(packet, copy, context))
+            if (!admit(packet))
+                continue;
+            if (!make_copy(packet, copy, context))
                 continue;
             work.packets.add(packet);
             work.digests.add_unprotected(copy);
@@ -91,8 +93,9 @@ class Inspector : public Role, public Holder {
         }
     }
 
-    // Any other packet has its verdict. A control message goes on, as it does at a router.
-    bool is_protected_data(Datagram& packet) const {
+    // Admits protected data, and gives any other packet its verdict. A control message goes on, as
+    // it does at a router.
+    bool admit(Datagram& packet) const {
         if (!parse_ip(packet))
             return false;
         packet.control = protocol_of(packet) == control_protocol;

@@ -68,10 +68,12 @@ static bool find_address(const Topology& topology, const AddressBook& book, Node
 static bool choose_addresses(const Setup& setup, const AddressBook& book, NodeId node, Peer& peer) {
     const Topology& topology = setup.keys.topology;
     constexpr u32 address_sizes[] = {4, 16};
-    for (const u32 size : address_sizes)
-        if (find_address(topology, book, setup.keys.self, size, peer.from) &&
-            find_address(topology, book, node, size, peer.to))
+    for (const u32 size : address_sizes) {
+        if (!find_address(topology, book, setup.keys.self, size, peer.from))
+            continue;
+        if (find_address(topology, book, node, size, peer.to))
             return true;
+    }
     return fail(setup.why, "probes need addresses; give ", setup.keys.name(), " and ",
                 topology.name_of(node), " each an ADDRESS of the same IP version");
 }
@@ -79,9 +81,12 @@ static bool choose_addresses(const Setup& setup, const AddressBook& book, NodeId
 // Requires each peer that gets probes to have a path for its answers.
 static bool check_ways_back(const Setup& setup, const Peers& peers) {
     Map<NodeId, bool> senders;
-    for (const Path& path : setup.paths())
-        if (path.destination() == setup.keys.self && !senders.insert(path.source()))
+    for (const Path& path : setup.paths()) {
+        if (path.destination() != setup.keys.self)
+            continue;
+        if (!senders.insert(path.source()))
             return false;
+    }
     for (const auto& peer : peers)
         if (peer.value.is_probed() && !senders.find(peer.key))
             return fail(setup.why, setup.keys.topology.name_of(peer.key),
@@ -90,15 +95,21 @@ static bool check_ways_back(const Setup& setup, const Peers& peers) {
 }
 
 bool load_peers(const Setup& setup, Peers& peers) {
-    for (const Path& path : setup.paths())
-        if (setup.serves(path) && !add_path(path, setup, peers))
+    for (const Path& path : setup.paths()) {
+        if (!setup.serves(path))
+            continue;
+        if (!add_path(path, setup, peers))
             return false;
+    }
     AddressBook book;
     if (!book.add_all(setup.keys.topology))
         return false;
-    for (auto& peer : peers)
-        if (peer.value.is_probed() && !choose_addresses(setup, book, peer.key, peer.value))
+    for (auto& peer : peers) {
+        if (!peer.value.is_probed())
+            continue;
+        if (!choose_addresses(setup, book, peer.key, peer.value))
             return false;
+    }
     return check_ways_back(setup, peers);
 }
 

@@ -105,6 +105,9 @@ class Prober : public Role, public Periodic {
             answer(packet, *peer, context);
             return Verdict::absorbed;
         }
+        // Another site may have seen the token on a link, but it cannot use this address.
+        if (!(source_address(packet) == peer->to))
+            return Verdict::wrong_address;
         const WatchedPath* const path = peer->find(probe.probed);
         if (!path || probe.token != path->health->token())
             return Verdict::bad_proof;

@@ -16,7 +16,7 @@ from scapy.layers.inet6 import (
 from harness import DEFAULT_SCHEME, V4, V6, dump, example, pipe, read_capture, udp
 from pathval.running.counters import EngineError
 
-INFO = "PATH s r d, ADDRESS s 10.0.0.0/24 2001:db8::/64"
+INFO = "PATH s r d, ADDRESS s 10.0.0.0/24 2001:db8::/64, ADDRESS d 10.0.9.0/24 2001:db8:9::/64"
 FROM_V4 = IP(src="192.0.2.1", dst=V4.src)
 FROM_V6 = IPv6(src="2001:db8:5::1", dst=V6.src)
 QUOTED = 64
@@ -102,8 +102,9 @@ def test_an_error_that_is_of_no_use_is_counted(engine, tmp_path):
     for_another = bytes(IP(src="192.0.2.1", dst="10.0.0.2") / ICMP(type=11) / v4)
     claims_to_be_short = v4[:2] + (24).to_bytes(2) + v4[4:]
     errors = [damaged, too_big(v4[: 20 + header + 7]), too_big(claims_to_be_short), for_another]
-    errors += [too_big(v4, mtu=0), too_big(v6, mtu=1279 + header)]
-    reasons = {"malformed": 3, "wrong address": 1, "too big": 2}
+    from_the_far_host = bytes(IP(src=V4.dst, dst=V4.src) / ICMP(type=11) / v4)
+    errors += [from_the_far_host, too_big(v4, mtu=0), too_big(v6, mtu=1279 + header)]
+    reasons = {"malformed": 3, "wrong address": 2, "too big": 2}
     assert translated(engine, tmp_path, errors) == ([], [], reasons)
 
 

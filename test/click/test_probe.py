@@ -192,12 +192,15 @@ def test_a_probe_is_a_sound_ping(engine, tmp_path, addresses, layer, ends, kind)
     assert len(ways) == 3
 
 
-def test_a_machine_behind_the_other_host_cannot_answer_for_a_dead_path(engine, tmp_path):
+@pytest.mark.parametrize(
+    ("sender", "reason"), [("10.0.2.1", "bad proof"), ("10.0.2.7", "wrong address")]
+)
+def test_a_machine_behind_the_other_host_cannot_answer_for_a_dead_path(
+    engine, tmp_path, sender, reason
+):
     """It knows the paths' ids, from another run, but not this run's tokens."""
     dead, alive, _ = (probe[-24:-16] for probe in probes_of_a(engine, tmp_path, IPV4))
-    forged = (
-        IP(src="10.0.2.1", dst="10.0.1.1") / ICMP(type=0) / (SIGNATURE + alive + dead + bytes(8))
-    )
+    forged = IP(src=sender, dst="10.0.1.1") / ICMP(type=0) / (SIGNATURE + alive + dead + bytes(8))
     write_capture(tmp_path / "forged.pcap", [bytes(forged)] * 5, ETHERNET)
     graph = network() + "FromDump(forged.pcap) -> b;"
     readings = run(
@@ -207,7 +210,7 @@ def test_a_machine_behind_the_other_host_cannot_answer_for_a_dead_path(engine, t
         handlers=["a_probe.control_drop_details", "a_got.count"],
         cwd=tmp_path,
     )
-    assert readings.table("a_probe.control_drop_details") == {"bad proof": 5}
+    assert readings.table("a_probe.control_drop_details") == {reason: 5}
     assert readings["a_got.count"] == 0
 
 

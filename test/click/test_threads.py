@@ -73,6 +73,32 @@ def test_a_hot_swap_under_traffic_loses_nothing(threaded, scheme):
     assert ("d", "replay") not in readings.rejections()
 
 
+def test_two_threads_inspect_while_probes_steer(threaded):
+    graph = f"""net :: PathInfo(PATH s r d, PATH s d, DUPLEX true,
+            ADDRESS s 10.0.0.0/24, ADDRESS d 10.0.9.0/24);
+        s :: PathSource(s, {ONGOING}) -> s_next :: PathForward(s, TO r d);
+        d :: PathSource(d, {ONGOING}) -> d_next :: PathForward(d, TO r s);
+        r :: PathRouter(r, FROM s d, {ONGOING}) -> i :: PathInspect(r, TIMEOUT 20ms)
+        -> r_next :: PathForward(r, TO s d);
+        i[1] -> firewall :: PathTamper(drop, 0.1) -> PathTamper(delay, 0.1, TIMEOUT 1ms) -> [1]i;
+        s_in :: PathDestination(s, FROM r d, {ONGOING})
+        -> s_probe :: PathProbe(s, INTERVAL 1ms) -> Discard;
+        d_in :: PathDestination(d, FROM r s, {ONGOING})
+        -> d_probe :: PathProbe(d, INTERVAL 1ms) -> Discard;
+        s_probe[1] -> s; s_next[0] -> s_link :: PathTamper(none) -> [0]r; s_next[1] -> [1]d_in;
+        d_probe[1] -> d; d_next[0] -> d_link :: PathTamper(none) -> [1]r; d_next[1] -> [1]s_in;
+        r_next[0] -> [0]s_in; r_next[1] -> [0]d_in;
+        {two_senders("s")}"""
+    actions = ["print s_probe.paths", "print i.strays", "write net.rotate", "print i.held"]
+    steps = [step for action in actions * 2 for step in ("wait 10ms", action)]
+    # The probes never stop, so the counts are read with the router's links cut.
+    steps += ["write s_link.action drop", "write d_link.action drop"]
+    readings = run(threaded, graph, "r i firewall d_probe", steps=[*steps, *STOP], arguments=TWO)
+    assert_nothing_is_lost(readings, ["r", "i"])
+    assert readings["i.drops"] >= readings["firewall.drops"] > 0
+    assert readings["d_probe.count"] > 0
+
+
 def test_timers_on_two_threads_do_not_wait_for_each_other(threaded):
     def way(name, first, second):
         return f"""{name} :: RatedSource(RATE 3000) -> UDPIPEncap(10.0.0.1, 1, 10.0.9.1, 1)

@@ -54,6 +54,7 @@ class Traits(TypedDict):
     payload_modes: list[str]
     routers_verify: str
     routers_find_replays: bool
+    notices_skipped_routers: bool
     holds_packets: bool
     runs_in_kernel: bool
     public_key: bool
