@@ -29,8 +29,12 @@ def web_server(node, folder, port=8000):
     return started(node, sys.executable, *serve)
 
 
+def bracketed(address):
+    return f"[{address}]" if ":" in address else address
+
+
 def fetch(node, address, file, *options, port=8000):
-    host = f"[{address}]" if ":" in address else address
+    host = bracketed(address)
     curl = [
         "curl",
         "-sSfg",

@@ -6,10 +6,11 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from labs import FOLDER, NEEDS, inside, lab, on, pings, stats, stop
-from programs import downloads, send_udp, shell, started, udp_arrivals, web_server
+from programs import bracketed, downloads, send_udp, shell, started, udp_arrivals, web_server
 
 import tutorial
 from command import call, every_click, needs
@@ -24,6 +25,9 @@ A, B = ("10.0.1.2", "fd00:1::2"), ("10.0.2.2", "fd00:2::2")
 BACKUP = 'backup = ["a fw2 ids b"]'
 PRIMARY = ["a", "fw", "ids", "b"]
 SHORT = "--connect-timeout", "0.7"
+needs_rules_on_a_bridge = pytest.mark.skipif(
+    not Path("/proc/sys/net/bridge").exists(), reason="the module br_netfilter is not loaded"
+)
 
 
 def edited(folder, old, new):
@@ -47,6 +51,7 @@ def paths_in_use(host):
     return [path["nodes"] for path in stats()[host]["paths"] if path["in_use"]]
 
 
+@needs_rules_on_a_bridge
 @every_click
 def test_a_large_download_crosses_two_stateful_firewalls_that_block_the_rest(engine, tmp_path):
     file, small = tmp_path / "large", tmp_path / "small"
@@ -107,7 +112,10 @@ def test_an_ids_on_the_box_reassembles_a_request(engine, file):
 
 
 @every_click
-@pytest.mark.parametrize(("machine", "node"), [("fw", "fw"), ("ids:box", "ids")])
+@pytest.mark.parametrize(
+    ("machine", "node"),
+    [("fw", "fw"), pytest.param("ids:box", "ids", marks=needs_rules_on_a_bridge)],
+)
 def test_a_firewall_that_drops_all_or_rewrites_lets_nothing_through(
     engine, one_path, machine, node
 ):
@@ -137,10 +145,6 @@ def test_the_firewalls_own_answers_reach_nobody(engine, one_path, answer):
             assert on("a:lan", *curl).returncode == 28
         ours = shell("fw", "nft list table inet pathval_fw")
         assert sum(int(count) for count in re.findall(r"packets (\d+)", ours)) == 2
-
-
-def bracketed(address):
-    return f"[{address}]" if ":" in address else address
 
 
 @every_click
@@ -324,12 +328,24 @@ def test_two_stateful_firewalls_share_the_connections_and_one_takes_all(engine, 
 
 
 @every_click
-@pytest.mark.parametrize(("keyword", "is_up"), [("", False), (", probes = false", True)])
+@pytest.mark.parametrize(("keyword", "is_up"), [("", False), ("show_probes = false", True)])
 def test_a_dead_box_shows_in_the_paths_that_probe_it(engine, tmp_path, keyword, is_up):
-    with lab(engine, "opt", topology=edited(tmp_path, '"eth3"', f'"eth3"{keyword}')):
+    with lab(engine, "opt", topology=edited(tmp_path, '"eth3" }', f'"eth3" }}\n{keyword}')):
         shell("ids:box", "ip link set br0 down")
         assert not pings("a:lan", B[0], "-W1")
         eventually(lambda: [path["up"] for path in stats()["a"]["paths"]] == [is_up, is_up])
+
+
+@every_click
+def test_a_kernel_that_is_shown_probes_and_stops_forwarding_is_avoided(engine, tmp_path):
+    with lab(
+        engine, "opt", topology=edited(tmp_path, "[node.fw]", "[node.fw]\nshow_probes = true")
+    ):
+        time.sleep(1)
+        assert paths_in_use("a") == [PRIMARY]
+        shell("fw", "echo 0 >/proc/sys/net/ipv4/conf/pathval-in/forwarding")
+        eventually(lambda: pings("a:lan", B[0], "-W0.3"))
+        assert paths_in_use("a") == [["a", "fw2", "ids", "b"]]
 
 
 @needs("tshark")

@@ -207,7 +207,9 @@ def test_an_interrupted_start_leaves_nothing(engine, ending, moment):
 @on_click
 def test_a_failed_start_leaves_nothing(engine, tmp_path):
     topology = tmp_path / "clash.toml"
-    topology.write_text(LINE.read_text() + '[node.d]\ndevices = { r3 = "pathval0" }')
+    tunnel = '[[link]]\nbetween = "r3 d"\nudp = { r3 = "192.0.2.1", d = "192.0.2.2" }\n'
+    line = LINE.read_text().replace("version = 1", "version = 2")
+    topology.write_text(line + tunnel + '[node.d]\ndevices = { r3 = "lo" }')
     options = ["--scheme=opt", "--name", NAME, "--engine", engine]
     assert "d did not start" in complaint("lab", "up", topology, *options)
     assert leftovers() == []

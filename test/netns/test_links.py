@@ -6,9 +6,9 @@ import signal
 import sys
 
 import pytest
-from labs import NAME, NEEDS, ask, lab, on, pings, stats
-from programs import downloads, send_udp, shell, started, udp_arrivals, web_server
-from scapy.layers.inet import IP, UDP
+from labs import NAME, NEEDS, ask, lab, on, pings, stats, stop
+from programs import downloads, send_frames, send_udp, shell, started, udp_arrivals, web_server
+from scapy.layers.inet import ICMP, IP, UDP
 from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import Ether
 from scapy.layers.vxlan import VXLAN
@@ -178,6 +178,26 @@ def test_each_plain_router_shows_in_a_traceroute(engine, address):
         answers = [on("s:lan", "ping", "-nc1", "-W5", f"-t{ttl}", address) for ttl in (2, 3, 4, 5)]
         routers = {re.search(r"From (\S+) .* exceeded", answer.stdout)[1] for answer in answers}
         assert len(routers) == 4
+
+
+@every_click
+def test_a_lan_gets_no_error_about_a_connection_that_it_never_had(engine):
+    def errors_at_lan_after(quote):
+        error = IP(src="203.0.113.1", dst="10.0.1.2") / ICMP(type=3, code=1) / quote
+        send_frames("s:r", "near", [Ether(src="02:00:00:00:00:99", dst=gateway) / error])
+        udp_arrivals("s:lan")
+        return int(shell("s:lan", "nstat -asz IcmpInDestUnreachs").split()[2])
+
+    with lab(engine, "opt", topology=PARTIAL):
+        gateway = shell("s", "cat /sys/class/net/pv0/address").strip()
+        stop("d")  # so that no real error comes back
+        with started("r", sys.executable, "-c", CAPTURE) as capture:
+            send_udp("s:lan", "10.0.1.2", D_LAN[0])
+            real = bytes.fromhex(capture.stdout.readline())[14:]
+        port = -len(b"hello") - 5
+        other_port = real[:port] + b"\x77" + real[port + 1 :]
+        assert (errors_at_lan_after(other_port), errors_at_lan_after(real)) == (0, 1)
+        assert stats()["s"]["icmp_errors"] == 2
 
 
 @every_click

@@ -1,10 +1,14 @@
 """What a generated script does to its machine. These need no Click."""
 
+import os
+import re
+
 import pytest
-from labs import NAME, NEEDS, on
+from labs import NAME, NEEDS, on, pings
 from programs import send_udp, shell, udp_arrivals
 
 from command import needs, output
+from harness import eventually
 from pathval.deployment import namespaces
 
 pytestmark = [*NEEDS, needs("ethtool")]
@@ -66,8 +70,8 @@ def machines():
         namespaces.remove([namespace(machine) for machine in ROUTERS])
 
 
-def script_of_g(folder, inspect='"kernel"'):
-    (folder / "net.toml").write_text(TOPOLOGY % inspect)
+def script_of_g(folder, inspect='"kernel"', topology=TOPOLOGY):
+    (folder / "net.toml").write_text(topology % inspect)
     output("generate", folder / "net.toml", "--scheme=opt", "--out", folder / "my net")
     return folder / "my net" / "nodes" / "g.sh"
 
@@ -100,6 +104,12 @@ def test_all_is_undone_after_any_number_of_starts(machines, tmp_path, inspect):
         ("ip link add br0 type bridge; ip link set pv0 master br0", "pv0 has a bridge"),
         ("ip link add pv1 type bridge", "pv1 exists"),
         ("ip link add pathval0 type bridge", "pathval0 exists"),
+        (
+            "ip tuntap add pathval0 mode tun; ip link set pathval0 alias 'pathval d'",
+            "pathval0 is in use by 'pathval d'",
+        ),
+        ("ip link add pv1 type bridge; ip link set pv1 alias 'pathval k'", "pv1 exists"),
+        ("ip address delete 192.0.2.1/24 dev world", "lacks its tunnel's address 192.0.2.1"),
         ("ip link delete pv0", "there is no device pv0 for the link to d"),
     ],
 )
@@ -110,6 +120,19 @@ def test_a_device_in_use_is_refused_and_nothing_changes(machines, tmp_path, use,
     refusal = on("g", script, "--set-up")
     assert (refusal.returncode, message in refusal.stderr) == (1, True), refusal.stderr
     assert shell("g", STATE) == before
+
+
+def test_undo_passes_over_what_has_gone_and_reports_what_fails(machines, tmp_path):
+    script = script_of_g(tmp_path)
+    succeeds(script, "--set-up")
+    shell("g", "ip link delete pv0; ip link delete pathval0; ip link delete pathval-in")
+    (tmp_path / "nft").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "nft").chmod(0o755)
+    failure = on("g", "env", f"PATH={tmp_path}:{os.environ['PATH']}", script, "--undo")
+    assert (failure.returncode, "try again" in failure.stderr) == (1, True)
+    assert "pv1" not in shell("g", "ip link show")
+    succeeds(script, "--undo")
+    assert shell("g", "nft list tables") == ""
 
 
 def test_a_running_node_is_neither_started_again_nor_undone(machines, tmp_path):
@@ -139,7 +162,8 @@ def test_a_gateway_is_closed_without_click(machines, tmp_path, mishap):
     assert udp_arrivals("world") == 3
 
 
-def test_the_rules_alone_close_it_even_with_nat(machines, tmp_path):
+def test_the_rules_alone_close_it_even_with_nat_and_without_its_devices(machines, tmp_path):
+    shell("g", "ip link delete pv0")
     succeeds("sh", "-c", f"'{script_of_g(tmp_path)}' --rules | nft -f -")
     nat = """nft add table inet nat
         nft add chain inet nat out '{ type nat hook postrouting priority srcnat; }'
@@ -166,15 +190,51 @@ def test_an_address_on_a_link_lets_no_neighbour_in(machines, tmp_path):
     assert udp_arrivals("lan") == 1
 
 
+def posers_dropped():
+    rules = shell("g", "nft list chain inet pathval_g entering")
+    return sum(int(count) for count in re.findall(r"oif missing counter packets (\d+)", rules))
+
+
 @pytest.mark.parametrize("lan_is_down", [False, True])
 def test_the_uplink_cannot_pose_as_the_lan(machines, tmp_path, lan_is_down):
-    def dropped():
-        rules = shell("g", "nft list chain inet pathval_g prerouting")
-        return rules.count("oif missing counter packets 1 ")
-
     succeeds(script_of_g(tmp_path), "--set-up")
     shell("g", f"ip link set lan {'down' if lan_is_down else 'up'}")
     for near, far in zip(LAN, ("10.0.2.3", "fd00:2::3"), strict=True):
         send_udp("world", near, far)
-    udp_arrivals("world")
-    assert dropped() == 2
+    eventually(lambda: posers_dropped() == 2)
+
+
+def test_nor_can_it_by_a_port_that_a_nat_forwards_to_the_far_site(machines, tmp_path):
+    succeeds(script_of_g(tmp_path), "--set-up")
+    nat = """nft add table ip nat
+        nft add chain ip nat in '{ type nat hook prerouting priority dstnat; }'
+        nft add rule ip nat in ip daddr 192.0.2.1 dnat to 10.0.2.3"""
+    shell("g", nat)
+    send_udp("world", LAN[0], "192.0.2.1")
+    eventually(lambda: posers_dropped() == 1)
+
+
+INSIDE_A_SITE = """version = 2
+flow = [{from = "s", to = "d"}]
+links = ["g d"]
+link = [{between = "s g", udp = {s = "10.0.1.2", g = "10.0.1.1"}}]
+node.s = {addresses = ["10.0.1.2/24", "fd00:1::2/64"]}
+node.d = {addresses = ["10.0.2.1/24", "fd00:2::1/64"]}
+node.g = {inspect = %s, devices = {d = "pv0"}}
+"""
+
+
+@pytest.mark.parametrize("version", [0, 1], ids=["ipv4", "ipv6"])
+def test_a_firewall_inside_a_site_goes_on_with_its_other_work(machines, tmp_path, version):
+    def error_from_pinging(address):
+        return "From" in on("lan", "ping", "-nc1", "-W2", "-t1", address).stdout
+
+    succeeds(script_of_g(tmp_path, topology=INSIDE_A_SITE), "--set-up")
+    own, stranger = ("10.0.1.1", "fd00:1::1")[version], ("192.0.2.2", "2001:db8::2")[version]
+    assert pings("lan", own) and pings("lan", stranger)
+    assert error_from_pinging(stranger)
+    assert exchange() == (0, 0)
+
+    send_udp("lan", LAN[version], own)
+    unreachables = ("IcmpInDestUnreachs", "Icmp6InDestUnreachs")[version]
+    eventually(lambda: unreachables in shell("lan", f"nstat -as {unreachables}"))

@@ -80,6 +80,11 @@ def test_version_2_keeps_its_meaning(tmp_path, save):
         (TUNNEL.replace("192.0.2.2", "fw.example.net:4789"), "'fw.example.net' is not an address"),
         (TUNNEL.replace("192.0.2.2", "fe80::1%$(id)"), "is not an address"),
         (TUNNEL.replace("192.0.2.2", "10.0.2.9"), "would run through itself"),
+        (
+            f'{START}{FLOW.replace("s r d", "s r q d")}[node.r]\ninspect = "kernel"\n'
+            '[[link]]\nbetween = "r q"\nudp = { r = "10.0.1.9", q = "10.0.2.9" }',
+            "a waypoint drops such packets",
+        ),
         (f"{TUNNEL}nat = {{ s = true }}", "nat: must be from 1"),
         (f"{LINK}nat = {{ s = 1 }}", "'nat' goes with 'udp'"),
         (f"{TUNNEL}routers = {{}}", "give 'udp' or 'routers', not both"),
@@ -93,6 +98,8 @@ def test_version_2_keeps_its_meaning(tmp_path, save):
         (f'{START}{FLOW}[node.r]\ninspect = {{ out = "e" }}', "the key 'in' is missing"),
         (f'{START}{FLOW}[node.r]\ninspect = {{ out = "e", in = "e" }}', "e has two uses"),
         (f'{START}{FLOW}[node.r]\ninspect = {{ out = "e;id", in = "f" }}', "not the name of a"),
+        (f"{START}{FLOW}[node.r]\nshow_probes = true", "'show_probes' goes with 'inspect'"),
+        (f'{START}{FLOW}[node.s]\nlan = "pathval0"', "makes the device pathval0 for itself"),
         (f'{START}{FLOW}[node.s]\ninspect = "kernel"', "s is a router on no path"),
         (f'{START}{FLOW}[node.r]\nlan = "eth0"', "no flow starts or ends there"),
         (f'{START}{FLOW}[node.s]\nlan = "eth\\"0"', "not the name of a network device"),
@@ -110,6 +117,22 @@ def test_dpdk_has_no_tunnels(tmp_path):
 def test_a_waypoint_that_no_path_crosses_gets_a_warning(tmp_path):
     status, _, err = call(*generating(tmp_path, f'{START}{FLOW}[node.q]\ninspect = "kernel"'))
     assert (status, "q is on no path, so it inspects nothing" in err) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("more", "scheme", "warning"),
+    [
+        ("", "opt", ""),
+        ('backup = "s q d"\n[node.q]\ninspect = "kernel"', "opt", ""),
+        ('backup = "s q d"', "opt", "'s q d' crosses fewer waypoints than 's r d'"),
+        ('[[flow]]\nfrom = "d"\nto = "s"\nvia = "q"', "opt", "'d q s' crosses fewer waypoints"),
+        ("", "opt-origin", "nobody notices a packet that goes round a waypoint"),
+    ],
+)
+def test_a_way_round_a_waypoint_gets_a_warning(tmp_path, more, scheme, warning):
+    text = f'{START}{FLOW}{more}\n[node.r]\ninspect = "kernel"'
+    status, _, err = call(*generating(tmp_path, text, f"--scheme={scheme}"))
+    assert (status, warning in err, bool(err)) == (0, True, bool(warning))
 
 
 @pytest.mark.parametrize("profile", all_profiles(), ids=lambda profile: profile.scheme)
@@ -197,4 +220,4 @@ def test_an_address_is_the_hosts_with_the_longest_prefix(seed):
         for host in by_host:
             found += [host for own in protected.of(host, 4) if own.first <= address <= own.last]
         assert found == [owners[prefix] for prefix in matches[-1:]]
-        assert protected.has(address) == bool(matches)
+        assert protected.owner(address) == (found[0] if found else None)

@@ -9,6 +9,7 @@ from pathval.deployment import layout
 from pathval.running.mtu import ETHERNET
 from pathval.running.schemes import describe, find_scheme
 from pathval.support import terminal
+from pathval.support.sequences import distinct
 
 
 def register(commands: options.Commands) -> None:
@@ -35,7 +36,7 @@ def generate(arguments: Namespace) -> None:
     folder = arguments.out
     network = options.network_of(arguments)
     experiment = options.experiment_of(arguments, network, scheme)
-    mtu = layout.generate(experiment, folder, link_mtu=arguments.mtu, dpdk=arguments.dpdk)
+    mtus = layout.generate(experiment, folder, link_mtu=arguments.mtu, dpdk=arguments.dpdk)
 
     if arguments.json:
         addresses = {}
@@ -47,18 +48,18 @@ def generate(arguments: Namespace) -> None:
                 "nodes": list(network.nodes),
                 "paths": network.flow_paths,
                 "addresses": addresses,
-                "header_bytes": mtu.header,
-                "link_mtu": mtu.link,
-                "host_mtu": mtu.host,
+                "header_bytes": mtus.header,
+                "link_mtu": mtus.link,
+                "host_mtu": mtus.host,
             }
         )
     else:
         terminal.say(
             f"wrote network.click, and {len(network.nodes)} nodes with their keys, to {folder}"
         )
-        mtus = f"{mtu.host}" if mtu.host == mtu.widest_host else f"{mtu.host} to {mtu.widest_host}"
+        sizes = " to ".join(str(size) for size in distinct([mtus.host, mtus.widest_host]))
         terminal.say(
-            f"{scheme}'s header takes up to {mtu.header} bytes; hosts get an MTU of {mtus}"
+            f"{scheme}'s header takes up to {mtus.header} bytes; hosts get an MTU of {sizes}"
         )
         _suggest_tuning(scheme, experiment.tuning)
 

@@ -10,11 +10,9 @@ from itertools import product
 
 import jinja2
 
+from pathval.topology.model import INTO_KERNEL, OUT_OF_KERNEL, TUN_DEVICE
 from pathval.topology.network import Node
 
-TUN_DEVICE = "pathval0"
-# The devices by which an inspecting node's packets enter its kernel, and leave it again.
-INTO_KERNEL, OUT_OF_KERNEL = "pathval-in", "pathval-out"
 # By IP version: a test of that version, and the offset of the header's two addresses.
 PATTERN_STARTS = {4: "0/40%f0 12/", 6: "0/60%f0 8/"}
 

@@ -83,6 +83,11 @@ class Lab:
             return Record(**json.loads(self._record_file.read_text()))
         except FileNotFoundError:
             raise self._not_up() from None
+        except TypeError:
+            raise PathvalError(
+                f"another release of pathval started the lab '{self.name}'; "
+                "take it down, and bring it up again"
+            ) from None
 
     def up(self, experiment: Experiment, engine: Engine, link_mtu: int | None = None) -> Record:
         """Without `link_mtu`, links have Ethernet's, or more if IPv6 needs it."""

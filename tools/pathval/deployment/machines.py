@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from pathval.configuration.dpdk import DpdkPorts
 from pathval.configuration.experiment import Experiment
 from pathval.deployment.mtus import Mtus
-from pathval.deployment.ports import Port, ports_of
+from pathval.deployment.ports import Port, Tunnel, ports_of
 from pathval.deployment.prefixes import Prefix, ProtectedAddresses
-from pathval.running import counters, schemes
-from pathval.running.counters import EngineError
-from pathval.running.engines import choose_engine
+from pathval.deployment.waypoints import check_waypoints, inspection_at
+from pathval.running import schemes
 from pathval.running.mtu import ETHERNET, IPV6_MINIMUM
-from pathval.running.simulation import Refused
 from pathval.support.errors import PathvalError
 from pathval.support.sequences import distinct
-from pathval.support.terminal import warn
 from pathval.topology.model import Address, Inspection, Route
 from pathval.topology.network import Network, Node
 
@@ -94,7 +91,8 @@ class Machine:
 def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Machine]:
     """Without `dpdk`, links are the kernel's devices."""
     network = experiment.network
-    _check_waypoints(experiment)
+    check_waypoints(experiment)
+    _check_lans(network)
     protected = ProtectedAddresses(
         {host.name: _protected_at(host, network, mtus) for host in network.hosts}
     )
@@ -106,7 +104,6 @@ def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Mac
     machines = []
     for name, node in network.nodes.items():
         ports = ports_of(node, network, mtus)
-        _check_ports(node, ports, protected, dpdk=dpdk)
         machines.append(
             Machine(
                 node=node,
@@ -114,7 +111,7 @@ def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Mac
                 ports=ports,
                 dpdk=DpdkPorts(max(port.mtu.longest for port in ports)) if dpdk else None,
                 protected=protected,
-                inspection=_inspection_at(name, experiment),
+                inspection=inspection_at(name, experiment),
                 network_is_probed=is_probed,
                 addresses=_usable_addresses(node, mtus),
                 routes=_routes_of(node, network, mtus),
@@ -122,6 +119,7 @@ def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Mac
                 backups=backups[name],
             )
         )
+        _check_ports(machines[-1])
     return machines
 
 
@@ -145,12 +143,6 @@ def _routes_of(node: Node, network: Network, mtus: Mtus) -> list[PeerRoute]:
     return routes
 
 
-def _inspection_at(name: str, experiment: Experiment) -> Inspection | None:
-    if not experiment.scheme or not experiment.checks(name):
-        return None
-    return experiment.network.topology.inspections.get(name)
-
-
 def _is_probed(experiment: Experiment) -> bool:
     """Whether hosts probe their paths. Under a public-key scheme, probes are costly."""
     network = experiment.network
@@ -172,45 +164,35 @@ def _is_probed(experiment: Experiment) -> bool:
     return is_needed or not traits["public_key"]
 
 
-def _check_waypoints(experiment: Experiment) -> None:
-    """A node that is on no path is left out without a word, but not if it was meant to inspect."""
-    network = experiment.network
-    for name in network.topology.inspections:
-        if name not in network.nodes:
-            warn(f"{name} is on no path, so it inspects nothing")
-        elif not network.nodes[name].is_router:
-            raise PathvalError(
-                f"{name} is a router on no path, and 'inspect' is for routers; "
-                "a host's own firewall sees its traffic anyway"
-            )
+def _check_lans(network: Network) -> None:
     for name, devices in network.topology.lans.items():
         if devices and name in network.nodes and not network.nodes[name].is_host:
             raise PathvalError(f"{name} has a 'lan', but no flow starts or ends there")
-    if any(_inspection_at(name, experiment) for name in network.nodes):
-        _check_that_scheme_can_inspect(experiment)
 
 
-def _check_that_scheme_can_inspect(experiment: Experiment) -> None:
-    """PathInspect knows which schemes it takes, so this asks it."""
-    graph = f"""net :: PathInfo(SCHEME {experiment.scheme}, PATH s r d);
-        Idle -> PathRouter(r) -> inspect :: PathInspect(r) -> Discard;
-        inspect[1] -> [1]inspect;"""
-    try:
-        readings = counters.run(choose_engine("miniclick"), graph, [], steps=[])
-    except EngineError as error:
-        raise Refused(experiment, error) from None
-    warn(*(warning for warning in readings.warnings() if "goes round" in warning))
-
-
-def _check_ports(
-    node: Node, ports: Sequence[Port], protected: ProtectedAddresses, *, dpdk: bool
-) -> None:
-    for port in ports:
-        link = f"the link between {node.name} and {port.neighbour}"
-        if dpdk and not port.is_direct:
+def _check_ports(machine: Machine) -> None:
+    for port in machine.ports:
+        link = f"the link between {machine.node.name} and {port.neighbour}"
+        if machine.dpdk and not port.is_direct:
             raise PathvalError(f"{link} needs the kernel's IP routing; leave --dpdk out")
-        if port.tunnel and node.is_host and protected.has(port.tunnel.there.address):
-            raise PathvalError(
-                f"{link} is a tunnel to {port.tunnel.there.address}, which is in a host's prefix, "
-                "so it would run through itself; give it an address outside them all"
-            )
+        if port.tunnel:
+            _check_tunnel(machine, port.tunnel, link)
+
+
+def _check_tunnel(machine: Machine, tunnel: Tunnel, link: str) -> None:
+    """A tunnel's packets are plain ones, so they must not be among those that we protect."""
+    far_site = machine.protected.owner(tunnel.there.address)
+    if far_site in (None, machine.node.name):
+        return
+    near_site = machine.protected.owner(tunnel.here.address)
+    remedy = f"give it an address outside {far_site}'s prefixes"
+    if machine.node.is_host:
+        raise PathvalError(
+            f"{link} is a tunnel to {tunnel.there.address}, "
+            f"so it would run through itself; {remedy}"
+        )
+    if machine.guards_prefixes and near_site not in (None, far_site):
+        raise PathvalError(
+            f"{link} is a tunnel from one site's address to another's, {tunnel.there.address}, "
+            f"and a waypoint drops such packets; {remedy}"
+        )

@@ -20,6 +20,13 @@ class AddressRange:
         """As nftables writes it."""
         return str(self.first) if self.first == self.last else f"{self.first}-{self.last}"
 
+    @property
+    def as_numbers(self) -> str:
+        """For nftables to compare with bytes that it does not know to be an address."""
+        if self.first == self.last:
+            return hex(int(self.first))
+        return f"{hex(int(self.first))}-{hex(int(self.last))}"
+
 
 class ProtectedAddresses:
     """Where prefixes of several hosts match an address, the longest decides whose it is."""
@@ -35,8 +42,13 @@ class ProtectedAddresses:
             6: list(collapse_addresses(ipv6)),
         }
 
-    def has(self, address: BareAddress) -> bool:
-        return any(address in prefix for prefix in self.by_version[address.version])
+    def owner(self, address: BareAddress) -> str | None:
+        if not any(address in prefix for prefix in self.by_version[address.version]):
+            return None
+        for host in self._by_host:
+            if any(own.first <= address <= own.last for own in self.of(host, address.version)):
+                return host
+        return None
 
     def of(self, host: str, version: int) -> list[AddressRange]:
         prefixes = [prefix for prefix in self._by_host.get(host, []) if prefix.version == version]
@@ -44,6 +56,11 @@ class ProtectedAddresses:
         for prefix in sorted(prefixes, key=_order):
             ranges += _without(prefix, self._inner.get(prefix, []))
         return ranges
+
+    def sites_beside(self, node: str, version: int) -> list[list[AddressRange]]:
+        """The addresses of each other host that has any."""
+        sites = [self.of(host, version) for host in self._by_host if host != node]
+        return [site for site in sites if site]
 
 
 def _order(prefix: Prefix) -> tuple[int, int, int]:

@@ -14,6 +14,7 @@ from pathval.configuration.rendering import render
 from pathval.deployment.machines import Machine
 from pathval.deployment.ports import Port
 from pathval.deployment.prefixes import Prefix
+from pathval.running.mtu import ETHERNET, IPV6_MINIMUM
 from pathval.support.errors import PathvalError
 from pathval.support.sequences import distinct
 from pathval.topology.model import Address, BareAddress
@@ -49,8 +50,12 @@ class Surroundings:
     cables: list[tuple[Plug, Plug]] = field(default_factory=list)
     commands: dict[str, list[str]] = field(default_factory=dict)  # for a shell on each machine
 
+    def make_forward(self, machine: str) -> None:
+        self.commands.setdefault(machine, list(FIRST_COMMANDS))
+
     def run_on(self, machine: str, *commands: str) -> None:
-        self.commands.setdefault(machine, list(FIRST_COMMANDS)).extend(commands)
+        self.make_forward(machine)
+        self.commands[machine].extend(commands)
 
 
 def plan_surroundings(network: Network, machines: Sequence[Machine]) -> Surroundings:
@@ -70,7 +75,7 @@ def plan_surroundings(network: Network, machines: Sequence[Machine]) -> Surround
         if machine.wires:
             _add_box(machine, surroundings)
         if machine.inspects_in_kernel:
-            surroundings.run_on(machine.node.name)  # it must forward
+            surroundings.make_forward(machine.node.name)
     return surroundings
 
 
@@ -156,8 +161,9 @@ class _IpNetwork:
             raise PathvalError("there are too many links over IP for a lab")
         self._surroundings.cables.append((one, other))
         ends: tuple[dict[int, BareAddress], dict[int, BareAddress]] = {}, {}
+        mtu = max(mtu, IPV6_MINIMUM)  # or Linux would take its IPv6 addresses away
         for number, plug in enumerate((one, other)):
-            self._run_on(plug.machine, f"ip link set dev {plug.device} mtu {max(mtu, 1280)} up")
+            self._run_on(plug.machine, f"ip link set dev {plug.device} mtu {mtu} up")
             for subnet in subnets:
                 address = subnet[number + 1]
                 ends[number][subnet.version] = address
@@ -169,7 +175,7 @@ class _IpNetwork:
         name = f"{node}:{port.neighbour}"
         self._surroundings.others[name] = f"a plain router, from {node} towards {port.neighbour}"
         uplink = f"uplink{port.number}" if port.tunnel else port.device
-        mtu = max(port.mtu.stated, 1500)
+        mtu = max(port.mtu.stated, ETHERNET)
         of_node, of_router = self._lay_cable(Plug(node, uplink), Plug(name, NEAR), mtu)
 
         # What comes in on one side leaves on the other. The main table is for its own ICMP errors.

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface
+from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface, ip_address
 
 import networkx as nx
 
@@ -21,6 +21,10 @@ LONGEST_LABEL = 256  # of which a name is made; normalising can take quadratic t
 NODE_NAME = re.compile(rf"\w[\w.-]{{0,{LONGEST_NAME - 1}}}", re.ASCII)
 ROUTINGS = ("shortest", "ecmp")
 MTUS = range(576, 65001)
+
+# The devices that a node makes: for a host's packets, and into and out of an inspecting kernel.
+TUN_DEVICE = "pathval0"
+INTO_KERNEL, OUT_OF_KERNEL = "pathval-in", "pathval-out"
 
 Address = IPv4Interface | IPv6Interface
 BareAddress = IPv4Address | IPv6Address
@@ -46,6 +50,13 @@ class Endpoint:
     address: BareAddress
     port: int
     port_behind_nat: int | None = None  # the node's own, if a NAT has the address
+
+    @property
+    def listening_address(self) -> BareAddress:
+        """Behind a NAT the node's own address is unknown, so it listens on all that it has."""
+        if self.port_behind_nat is None:
+            return self.address
+        return ip_address("0.0.0.0" if self.address.version == 4 else "::")
 
     @property
     def listening_port(self) -> int:

@@ -1,9 +1,10 @@
 """A TOML topology's [node.NAME] tables."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from pathval.support.errors import PathvalError, quoted, within
-from pathval.topology.model import Inspection, Topology
+from pathval.topology.model import INTO_KERNEL, OUT_OF_KERNEL, TUN_DEVICE, Inspection, Topology
 from pathval.topology.toml_values import (
     address_of,
     device_of,
@@ -14,7 +15,7 @@ from pathval.topology.toml_values import (
     refuse_in_version_1,
 )
 
-KEYS_OF_VERSION_2 = ("inspect", "lan")
+KEYS_OF_VERSION_2 = ("inspect", "show_probes", "lan")
 
 
 def read_node(name: str, table: object, topology: Topology, version: int) -> None:
@@ -25,9 +26,12 @@ def read_node(name: str, table: object, topology: Topology, version: int) -> Non
     with within("lan"):
         topology.lans[name] = [device_of(device) for device in list_of(fields.get("lan", []))]
     if "inspect" in fields:
-        with within("inspect"):
-            topology.inspections[name] = _inspection(fields["inspect"])
+        topology.inspections[name] = _inspection(fields)
+    elif "show_probes" in fields:
+        raise PathvalError("'show_probes' goes with 'inspect'")
     for device, uses in Counter(topology.named_devices(name)).items():
+        if device in (TUN_DEVICE, INTO_KERNEL, OUT_OF_KERNEL):
+            raise PathvalError(f"a node makes the device {device} for itself; name another")
         if uses > 1:
             raise PathvalError(f"the device {device} has two uses; give each its own")
 
@@ -47,13 +51,21 @@ def _link_devices(name: str, table: object, topology: Topology) -> dict[str, str
     return devices
 
 
-def _inspection(value: object) -> Inspection:
+def _inspection(fields: Mapping[str, object]) -> Inspection:
+    with within("inspect"):
+        wires = _wires(fields["inspect"])
+    is_box = wires is not None
+    with within("show_probes"):
+        shows_probes = expect(bool, fields.get("show_probes", is_box))
+    return Inspection(wires, shows_probes)
+
+
+def _wires(value: object) -> tuple[str, str] | None:
     if isinstance(value, str) and value.strip().lower() == "kernel":
-        return Inspection(wires=None, shows_probes=False)
+        return None
     if not isinstance(value, dict):
         raise PathvalError(
             f'expected "kernel" or {{ out = "eth2", in = "eth3" }}, not {quoted(value)}'
         )
-    fields = fields_of(value, required=("out", "in"), optional=("probes",))
-    wires = (device_of(fields["out"]), device_of(fields["in"]))
-    return Inspection(wires, shows_probes=expect(bool, fields.get("probes", True)))
+    fields = fields_of(value, required=("out", "in"))
+    return device_of(fields["out"]), device_of(fields["in"])
