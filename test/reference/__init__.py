@@ -7,6 +7,7 @@ of schemes has one module of its name, with the functions `source`, `router` and
 shared tests find it by that name.
 Atomos and SwiftParade also share `signed`, `routes`, `bls` and `modular`.
 Symphony-BLS is in `symphony`, and signs with `bls`.
+`spreading` has probes, and the path that a connection takes under SPREAD flow.
 OPT, EPIC and ICING share `nodes`. OPT's variants are in `opt_proofs`, and its key setup is in
 `drkey` and `drkey_messages`.
 """
