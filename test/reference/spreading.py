@@ -1,7 +1,6 @@
-"""Probes, and the path that a connection takes under SPREAD flow ("Probes" in wire-format.md).
+"""Probes, and the path that a connection takes under SPREAD flow (wire-format.md).
 
-A comment that starts with "Observed" marks a choice that follows the elements' output, because the
-page left it open.
+Only unprotected packets are covered.
 """
 
 import struct
@@ -18,11 +17,11 @@ from .wire import (
     IPV6_SIZE,
     ROUTING,
     Packet,
-    _checksum,
-    _extension_size,
-    _word,
+    checksum_of,
+    extension_size,
     ip_packet,
     require,
+    word_at,
 )
 
 TCP, UDP, SCTP = 6, 17, 132
@@ -44,7 +43,6 @@ class Icmp:
     errors: frozenset[int]
 
 
-# Observed: which types are errors.
 ICMP = Icmp(protocol=1, echo_request=8, echo_reply=0, errors=frozenset({3, 11, 12}))
 ICMPV6 = Icmp(protocol=58, echo_request=128, echo_reply=129, errors=frozenset({1, 2, 3, 4}))
 
@@ -114,7 +112,7 @@ class Probe:
         covered = self._message(checksum=0)
         if icmp is ICMPV6:  # the pseudo-header of RFC 8200, section 8.1
             covered += self.sender + self.receiver + struct.pack(">II", PROBE.size, icmp.protocol)
-        checksum = _checksum(_word(covered, at) for at in range(0, len(covered), 2))
+        checksum = checksum_of(word_at(covered, at) for at in range(0, len(covered), 2))
         return ip_packet(self.sender, self.receiver, icmp.protocol, self._message(checksum))
 
     def _message(self, checksum: int) -> bytes:
@@ -129,7 +127,6 @@ def replies(keys: Keys, request: Probe) -> list[Probe]:
     asker = keys.node_at(request.sender)
     ids_here = [path_id(keys, path) for path in keys.paths_to_here() if path.nodes[0] == asker]
     ids_back = [path_id(keys, path) for path in keys.paths_from_here() if path.nodes[-1] == asker]
-    # Observed: the second id decides, and one that is no path of the asker's gets no answer.
     if request.request_path not in ids_here:
         return []
     if request.request_path in ids_back:
@@ -152,10 +149,10 @@ def connection(packet: bytes) -> int:
     quoted = _quoted(packet)
     if quoted is None:
         sender, _ = _ends(packet)
-        receiver = Packet.parse(packet).final_destination  # Observed: not the IP header's
+        receiver = Packet.parse(packet).final_destination
         sender_port, receiver_port = _ports(packet)
     else:
-        sender, receiver = _ends(quoted)  # Observed: a quoted source route is not followed
+        sender, receiver = _ends(quoted)
         sender_port, receiver_port = _ports(quoted)
     return (_hash_end(sender, sender_port) + _hash_end(receiver, receiver_port)) % 2**64
 
@@ -171,7 +168,6 @@ def _quoted(packet: bytes) -> bytes | None:
     icmp = _icmp_for(sender)
     protocol, message = _upper_layer(packet)
     quoted = message[ICMP_HEADER_SIZE:]
-    # Observed: a quote counts only if it has a whole fixed header, of the error's own IP version.
     if protocol != icmp.protocol or len(quoted) < _fixed_size(sender):
         return None
     if message[0] not in icmp.errors or quoted[0] >> 4 != packet[0] >> 4:
@@ -190,10 +186,10 @@ def _ports(packet: bytes) -> tuple[int, int]:
     icmp = _icmp_for(sender)
     protocol, message = _upper_layer(packet)
     if protocol in (TCP, UDP, SCTP) and len(message) >= 4:
-        return _word(message, 0), _word(message, 2)
+        return word_at(message, 0), word_at(message, 2)
     is_icmp = protocol == icmp.protocol and len(message) >= ICMP_HEADER_SIZE
     if is_icmp and message[0] in (icmp.echo_request, icmp.echo_reply):
-        identifier = _word(message, 4)
+        identifier = word_at(message, 4)
         return identifier, identifier
     return 0, 0
 
@@ -201,13 +197,12 @@ def _ports(packet: bytes) -> tuple[int, int]:
 def _upper_layer(packet: bytes) -> tuple[int, bytes]:
     """The protocol behind the IP headers, and its bytes. For any fragment it is FRAGMENT."""
     if packet[0] >> 4 == 4:
-        is_fragment = _word(packet, 6) & MORE_FRAGMENTS_AND_OFFSET
+        is_fragment = word_at(packet, 6) & MORE_FRAGMENTS_AND_OFFSET
         protocol = FRAGMENT if is_fragment else packet[9]
-        return protocol, packet[4 * (packet[0] & 15) : _word(packet, 2)]
-    protocol, rest = packet[6], packet[IPV6_SIZE : IPV6_SIZE + _word(packet, 4)]
-    # Observed: which headers are skipped. An Authentication header is not.
+        return protocol, packet[4 * (packet[0] & 15) : word_at(packet, 2)]
+    protocol, rest = packet[6], packet[IPV6_SIZE : IPV6_SIZE + word_at(packet, 4)]
     skipped = {HOP_BY_HOP, ROUTING, DESTINATION_OPTIONS}
     while protocol in skipped and len(rest) >= 8:
-        protocol, rest = rest[0], rest[_extension_size(protocol, rest) :]
+        protocol, rest = rest[0], rest[extension_size(protocol, rest) :]
         skipped.discard(HOP_BY_HOP)  # it counts only as the first
     return protocol, rest

@@ -132,10 +132,10 @@ class Packet:
     def parse(cls, data: bytes) -> Self:
         require(len(data) >= IPV4_SIZE and data[0] >> 4 in (4, 6), "malformed: not IP")
         if data[0] >> 4 == 4:
-            length, cut, protocol_at = _word(data, 2), 4 * (data[0] & 15), 9
+            length, cut, protocol_at = word_at(data, 2), 4 * (data[0] & 15), 9
             require(cut >= IPV4_SIZE, "malformed: the IPv4 header length")
         else:
-            length, cut, protocol_at = IPV6_SIZE + _word(data, 4), IPV6_SIZE, 6
+            length, cut, protocol_at = IPV6_SIZE + word_at(data, 4), IPV6_SIZE, 6
             require(length <= len(data), "malformed: the IP length")
             for _, start, end in _extension_headers(data[:length]):
                 protocol_at, cut = start, end
@@ -214,13 +214,13 @@ class Packet:
             header = data[start : start + 8]
             if len(header) < 8:
                 return True
-            if kind == FRAGMENT and _word(header, 2) & FRAGMENT_OFFSET:
+            if kind == FRAGMENT and word_at(header, 2) & FRAGMENT_OFFSET:
                 return False
             if kind == ROUTING and header[3] > 0:  # Segments Left
                 is_ahead_of_ours = start < len(self.head)
                 if header[2] != SEGMENT_ROUTING or not is_ahead_of_ours:
                     return True
-            start += _extension_size(kind, header)
+            start += extension_size(kind, header)
             kind = header[0]
         return False
 
@@ -233,9 +233,9 @@ class Packet:
         struct.pack_into(">H", head, 2 if self.is_ipv4 else 4, length)
         if self.is_ipv4:
             # RFC 1624, equation 3: HC' = ~(~HC + ~m + m'), for the two words that changed.
-            removed = [_word(self.head, at) ^ 0xFFFF for at in (10, 2, 8)]
-            added = [_word(head, at) for at in (2, 8)]
-            struct.pack_into(">H", head, 10, _checksum(removed + added))
+            removed = [word_at(self.head, at) ^ 0xFFFF for at in (10, 2, 8)]
+            added = [word_at(head, at) for at in (2, 8)]
+            struct.pack_into(">H", head, 10, checksum_of(removed + added))
         return replace(self, head=bytes(head), body=body)
 
     def reply(self, protocol: int, body: bytes) -> bytes:
@@ -250,15 +250,15 @@ def ip_packet(sender: bytes, receiver: bytes, protocol: int, body: bytes) -> byt
     if len(sender) == 16:
         return struct.pack(">IHBB", 6 << 28, len(body), protocol, REPLY_TTL) + addresses + body
     start = struct.pack(">BxH4xBB", 0x45, IPV4_SIZE + len(body), REPLY_TTL, protocol)
-    checksum = _checksum(struct.unpack(">9H", start + addresses))
+    checksum = checksum_of(struct.unpack(">9H", start + addresses))
     return start + checksum.to_bytes(2, "big") + addresses + body
 
 
-def _word(data: bytes | bytearray, at: int) -> int:
+def word_at(data: bytes | bytearray, at: int) -> int:
     return int.from_bytes(data[at : at + 2], "big")
 
 
-def _checksum(words: Iterable[int]) -> int:
+def checksum_of(words: Iterable[int]) -> int:
     """The complement of the ones' complement sum."""
     total = sum(words)
     while total > 0xFFFF:
@@ -281,7 +281,7 @@ def _extension_headers(data: bytes) -> Iterator[tuple[int, int, int]]:
         kind, start = data[start], end
 
 
-def _extension_size(kind: int, header: bytes) -> int:
+def extension_size(kind: int, header: bytes) -> int:
     """The size of an IPv6 extension header, or of ours, from its first bytes."""
     if kind == FRAGMENT:
         return 8

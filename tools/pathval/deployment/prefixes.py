@@ -20,6 +20,10 @@ class AddressRange:
         """As nftables writes it."""
         return str(self.first) if self.first == self.last else f"{self.first}-{self.last}"
 
+    def __contains__(self, address: BareAddress) -> bool:
+        """The address must be of the same IP version."""
+        return int(self.first) <= int(address) <= int(self.last)
+
     @property
     def as_numbers(self) -> str:
         """For nftables to compare with bytes that it does not know to be an address."""
@@ -46,7 +50,7 @@ class ProtectedAddresses:
         if not any(address in prefix for prefix in self.by_version[address.version]):
             return None
         for host in self._by_host:
-            if any(own.first <= address <= own.last for own in self.of(host, address.version)):
+            if any(address in own for own in self.of(host, address.version)):
                 return host
         return None
 
