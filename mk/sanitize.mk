@@ -40,6 +40,7 @@ check-threads: $(B)/venv/ready
 	    SANITIZED='-O1 -g1 -fsanitize=thread' all $(B)/tsan/bin/unit-tests
 	$(B)/tsan/bin/unit-tests --gtest_brief=1 --gtest_filter='*Thread*'
 	cd $(srcdir) && PATHVAL_BUILD=$(B)/tsan PATHVAL_PRELOAD=$$($(CXX) -print-file-name=libtsan.so) PYTHONPATH=tools \
+	    TSAN_OPTIONS=history_size=7:suppressions=$(abspath $(srcdir))/test/click/tsan-suppressions \
 	    $(PYTHON) -m pytest -q test/click/test_*threads.py -k 'not hot_swap' $(PYTEST_FLAGS)
 
 # Switches off each check in lib/ in turn, and requires a test to fail.

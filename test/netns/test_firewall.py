@@ -308,6 +308,40 @@ def test_cutting_the_primary_path_costs_under_a_second_and_no_connection(engine,
         assert (paths_in_use("a"), paths_in_use("b")) == ([PRIMARY], [PRIMARY[::-1]])
 
 
+PUSH = """
+import socket, sys
+with socket.create_server(("", 8000)) as server:
+    print(flush=True)
+    peer, _ = server.accept()
+    for line in sys.stdin:
+        peer.sendall(line.encode())
+"""
+LISTEN = """
+import socket, sys
+with socket.create_connection((sys.argv[1], 8000), 20) as peer:
+    print(flush=True)
+    while data := peer.recv(100):
+        print(data.decode(), end="", flush=True)
+"""
+
+
+@every_click
+def test_a_server_is_cut_off_by_a_backup_firewall_until_that_accepts_its_port(engine):
+    with lab(engine, "opt", topology=TOPOLOGY):
+        for firewall in ("fw", "fw2"):
+            shell(firewall, f"nft -f {RULES}")
+        with (
+            started("b:lan", sys.executable, "-c", PUSH) as server,
+            started("a:lan", sys.executable, "-c", LISTEN, B[0]) as client,
+        ):
+            stop("fw")
+            eventually(lambda: paths_in_use("b") == [["b", "ids", "fw2", "a"]])
+            print("news", file=server.stdin, flush=True)
+            eventually(lambda: "not returned" in stats()["fw2"]["rejected"])
+            shell("fw2", "nft add rule inet firewall forward tcp sport 8000 accept")
+            assert client.stdout.readline() == "news\n"
+
+
 @every_click
 def test_two_stateful_firewalls_share_the_connections_and_one_takes_all(engine, tmp_path, file):
     both = edited(tmp_path, f'"]\n{BACKUP}', '", "a fw2 ids b"]')

@@ -2,10 +2,11 @@
 
 import os
 import re
+import sys
 
 import pytest
 from labs import NAME, NEEDS, on, pings
-from programs import send_udp, shell, udp_arrivals
+from programs import send_udp, shell, started, udp_arrivals
 
 from command import needs, output
 from harness import eventually
@@ -133,6 +134,50 @@ def test_undo_passes_over_what_has_gone_and_reports_what_fails(machines, tmp_pat
     assert "pv1" not in shell("g", "ip link show")
     succeeds(script, "--undo")
     assert shell("g", "nft list tables") == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "command", "warnings"),
+    [
+        ("10.0.1.1/24", "10.0.1.1", "true", ["10.0.1.0/24, on lan, is not among g's"]),
+        ("fd00:1::1/64", "fd00:7::1/64", "true", ["fd00:1::/64, on lan, is not among g's"]),
+        ("10.0.1.1/24", "10.0.1.1/23", "true", []),
+        ("inspect =", 'lan = ["lan", "lan9"], inspect =', "true", ["there is no device lan9"]),
+        (
+            "inspect =",
+            'lan = "lan", inspect =',
+            "echo 0 >/proc/sys/net/ipv4/ip_forward",
+            ["until net.ipv4.ip_forward is 1"],
+        ),
+    ],
+)
+def test_a_likely_mistake_gets_a_warning(machines, tmp_path, old, new, command, warnings):
+    shell("g", command)
+    done = on("g", script_of_g(tmp_path, topology=TOPOLOGY.replace(old, new)), "--set-up")
+    assert done.returncode == 0
+    for warning, line in zip(warnings, done.stderr.splitlines(), strict=True):
+        assert warning in line
+
+
+def test_help_and_a_missing_click_change_nothing(machines, tmp_path):
+    script = script_of_g(tmp_path)
+    before = shell("g", STATE)
+    assert "--undo" in on("g", script, "--help").stdout
+    assert "name it in CLICK" in on("g", "env", "CLICK=/nowhere/click", script).stderr
+    assert shell("g", STATE) == before
+
+
+def test_a_port_in_use_is_named_and_the_rest_can_be_undone(machines, tmp_path):
+    script = script_of_g(tmp_path)
+    before = shell("g", STATE)
+    hold = (
+        "import socket; s = socket.socket(type=2); s.bind(('', 4789)); print(flush=True); input()"
+    )
+    with started("g", sys.executable, "-c", hold):
+        message = on("g", script, "--set-up").stderr
+    assert "the UDP port 4789" in message and "--undo takes that back" in message
+    succeeds(script, "--undo")
+    assert shell("g", STATE) == before
 
 
 def test_a_running_node_is_neither_started_again_nor_undone(machines, tmp_path):

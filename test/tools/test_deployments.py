@@ -126,6 +126,7 @@ def test_a_waypoint_that_no_path_crosses_gets_a_warning(tmp_path):
         ('backup = "s q d"\n[node.q]\ninspect = "kernel"', "opt", ""),
         ('backup = "s q d"', "opt", "'s q d' crosses fewer waypoints than 's r d'"),
         ('[[flow]]\nfrom = "d"\nto = "s"\nvia = "q"', "opt", "'d q s' crosses fewer waypoints"),
+        ('[node.s]\naddresses = "10.0.1.1/24"', "opt", "its site's IPv6 is not protected"),
         ("", "opt-origin", "nobody notices a packet that goes round a waypoint"),
     ],
 )

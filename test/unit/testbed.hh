@@ -129,7 +129,10 @@ class Driver : public Context {
         return !out_of_memory;
     }
     bool duplicate(const Datagram& packet, Datagram& copy) override {
-        copy = lend({packet.data, packet.data + packet.length});
+        const Datagram lent = lend({packet.data, packet.data + packet.length});
+        copy = packet.copy();
+        copy.data = lent.data;
+        copy.buffer = lent.buffer;
         return !out_of_memory;
     }
     void send(Datagram& packet) override { release({&packet, 1}); }

@@ -14,6 +14,7 @@ from pathval.running import schemes
 from pathval.running.mtu import ETHERNET, IPV6_MINIMUM
 from pathval.support.errors import PathvalError
 from pathval.support.sequences import distinct
+from pathval.support.terminal import warn
 from pathval.topology.model import Address, Inspection, Route
 from pathval.topology.network import Network, Node
 
@@ -93,6 +94,7 @@ def plan_machines(experiment: Experiment, mtus: Mtus, *, dpdk: bool) -> list[Mac
     network = experiment.network
     check_waypoints(experiment)
     _check_lans(network)
+    _warn_of_missing_versions(network)
     protected = ProtectedAddresses(
         {host.name: _protected_at(host, network, mtus) for host in network.hosts}
     )
@@ -168,6 +170,17 @@ def _check_lans(network: Network) -> None:
     for name, devices in network.topology.lans.items():
         if devices and name in network.nodes and not network.nodes[name].is_host:
             raise PathvalError(f"{name} has a 'lan', but no flow starts or ends there")
+
+
+def _warn_of_missing_versions(network: Network) -> None:
+    """Such a host gets a made-up prefix, and its real one would go round the waypoints."""
+    if not network.topology.inspections:
+        return
+    for host in network.hosts:
+        versions = {address.version for address in network.topology.addresses.get(host.name, [])}
+        if len(versions) == 1:
+            missing = "IPv6" if 4 in versions else "IPv4"
+            warn(f"{host.name} has no {missing} address, so its site's {missing} is not protected")
 
 
 def _check_ports(machine: Machine) -> None:
