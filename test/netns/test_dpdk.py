@@ -88,7 +88,7 @@ def test_every_scheme_delivers_jumbo_frames(tmp_path, scheme):
 @every_device
 def test_tampered_packets_are_rejected(tmp_path, device):
     (tmp_path / "line.toml").write_text(TOPOLOGY)
-    network = load_network(tmp_path / "line.toml", None, None)
+    network = load_network(tmp_path / "line.toml")
     experiment = Experiment(network, "opt", faults={"s": "alter"})
     mtu = layout.generate(experiment, tmp_path / "net", link_mtu=9000, dpdk=True)
     with started(tmp_path / "net", device, mtu.link) as nodes:
@@ -122,6 +122,7 @@ def test_a_frame_that_outgrows_its_buffer_is_counted_and_not_sent(tmp_path):
     folder, generated = generate(tmp_path)
     largest = generated["host_mtu"]
     edit(folder / "nodes" / "s.click", f"MTU {largest},", "MTU 9000,")
+    edit(folder / "nodes" / "s.sh", f"mtu {largest} #", "mtu 9000 #")
     with started(folder, "memif") as nodes:
         for size in (largest + 1, 9000):
             nodes.run("s", "ping", "-c1", "-W0.01", f"-s{size - 28}", "10.0.2.1", check=False)
