@@ -36,6 +36,15 @@ inline unsigned thread_count() {
 }
 #endif
 
+/// The wall clock, or under --simtime the engine's.
+inline pv::u64 clock_ms() {
+#if TIMESTAMP_WARPABLE
+    if (__builtin_expect(Timestamp::warp_class() != Timestamp::warp_none, false))
+        return Timestamp::now().msecval();
+#endif
+    return pv::wall_clock_ms();
+}
+
 inline pv::Chars chars_of(const String& text) {
     return {text.data(), pv::usize(text.length())};
 }

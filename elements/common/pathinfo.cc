@@ -111,7 +111,8 @@ int PathInfo::configure(Vector<String>& conf, ErrorHandler* errh) {
     if (arguments.read(conf, this, errh) < 0 || arguments.check(errh) < 0)
         return -1;
     if (arguments.has_time)
-        _nodes.clock_offset = pv::u64(arguments.time) * 1000 - pv::wall_clock_ms();
+        _nodes.clock_offset = pv::u64(arguments.time) * 1000 - clock_ms();
+    _nodes.seed = {arguments.has_seed, arguments.seed};
 
     pv::Text why;
     _has_backend = pv::choose_backend(why);
@@ -136,7 +137,7 @@ int PathInfo::start(const Arguments& arguments, Vector<String>& keywords, ErrorH
     origin.addresses = span_of(addresses);
     origin.duplex = arguments.duplex;
     origin.wire = arguments.wire;
-    origin.seed = {arguments.has_seed, arguments.seed};
+    origin.seed = _nodes.seed;
     origin.file = arguments.file.empty() ? nullptr : arguments.file.c_str();
     origin.node = chars_of(arguments.node);
     origin.elements = roster.one_of_each_kind();

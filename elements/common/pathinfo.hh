@@ -57,6 +57,16 @@ ADDRESS is not checked, and so can use any address.
 Boolean. If false, nothing is rejected as C<wrong address>: neither for ADDRESS, nor for a source
 route that the packet has left or not finished. It is for replaying captures. Default is true.
 
+=item ACCOUNT
+
+Boolean. If true, each source, router and destination counts the packets that it has verified, by
+session and by the second of their timestamps, so that a fault can be located. Their C<account>
+handler gives the counts. An element's own ACCOUNT goes before this one. Default is false.
+
+=item ACCOUNT_ROWS
+
+Integer. The most rows in a node's account; the oldest seconds are forgotten. Default is 65536.
+
 =item WIRE
 
 The wire version that sources send: 2 (the default) or 1. With 2, version 1 is taken too, except under
@@ -64,7 +74,8 @@ symphony-pr, where it can be forged. It goes with PATH; a key file states its ow
 
 =item SEED
 
-Integer. Makes the same keys on every run. Anyone who knows it knows the keys: it is for experiments.
+Integer. Makes the same keys on every run, and the same random choices in its elements. Anyone who
+knows it knows the keys: it is for experiments.
 
 =item FILE
 

@@ -1,25 +1,14 @@
 #include <click/config.h>
 #include "elements/common/pathtamper.hh"
 #include "elements/common/choicearg.hh"
+#include "elements/common/probabilityarg.hh"
 #include "lib/schemes.hh"
 CLICK_DECLS
 
 namespace {
 
 constexpr ChoiceArg action_arg{"none payload proof replay delay drop"};
-
-struct ProbabilityArg {
-    static bool parse(const String& text, uint32_t& result, const ArgContext& context) {
-        constexpr int bits = pv::Tamperer::probability_bits;
-        uint32_t value = 0;
-        if (!FixedPointArg(bits).parse(text, value) || value > 1U << bits) {
-            context.error("expected a number from 0 to 1");
-            return false;
-        }
-        result = value;
-        return true;
-    }
-};
+constexpr ProbabilityArg probability_arg{pv::Tamperer::probability_bits};
 
 } // namespace
 
@@ -38,7 +27,7 @@ int PathTamper::configure_role(Vector<String>& conf, ErrorHandler* errh) {
     _timeout_us = pv::keyword::timeout.default_value;
     if (Args(conf, this, errh)
             .read_mp("ACTION", action_arg, _tamperer->action)
-            .read_p("PROBABILITY", ProbabilityArg(), _tamperer->probability)
+            .read_p("PROBABILITY", probability_arg, _tamperer->probability)
             .read("LIMIT", _tamperer->limit)
             .read("SEED", seed)
             .read("TIMEOUT", SecondsArg(6), _timeout_us)
@@ -71,7 +60,7 @@ int PathTamper::write_action(const String& text, Element* element, void*, ErrorH
 int PathTamper::write_probability(const String& text, Element* element, void*, ErrorHandler* errh) {
     PathTamper& self = *static_cast<PathTamper*>(element);
     uint32_t probability = 0;
-    if (!ProbabilityArg::parse(cp_uncomment(text), probability, ArgContext(element, errh)))
+    if (!probability_arg.parse(cp_uncomment(text), probability, ArgContext(element, errh)))
         return -1;
     const pv::Guard<pv::Pause> paused(self._pause);
     self._tamperer->probability = probability;

@@ -114,6 +114,7 @@ void RoleElement::cleanup(CleanupStage) {
 void RoleElement::discard_held() {
     Worker& worker = *_workers[0];
     _log.silence();
+    worker.witness = nullptr;
     finish_retired(worker);
     if (_role->as_holder)
         _role->as_holder->flush(worker);
@@ -143,6 +144,7 @@ inline Worker& RoleElement::enter(Access access) {
     else
         worker.pass.acquire();
     worker.now = now();
+    worker.witness = _role->witness_at_output;
     return worker;
 }
 

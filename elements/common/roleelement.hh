@@ -41,7 +41,7 @@ class RoleElement : public ListElement, public pv::Flushable {
     virtual void share_keys() {}
 
     pv::u64 now() const {
-        return pv::wall_clock_ms() + _clock_offset;
+        return clock_ms() + _clock_offset;
     }
 
     pv::Own<pv::Role> _role;

@@ -1,6 +1,7 @@
 #include <click/config.h>
 #include "elements/common/schemeelement.hh"
 #include "elements/common/rosterof.hh"
+#include "lib/core/accountant.hh"
 #include "lib/node/keyless.hh"
 #include "lib/node/placement.hh"
 #include "lib/schemes.hh"
@@ -123,7 +124,22 @@ int SchemeElement::initialize(ErrorHandler* errh) {
     pv::Text why;
     if (!_nodes->finish_joining(*this, why))
         return complain(errh, why);
-    return RoleElement::initialize(errh);
+    if (RoleElement::initialize(errh) < 0)
+        return -1;
+    if (_nodes->seed.is_given)
+        seed_workers(_nodes->seed.value);
+    return 0;
+}
+
+// No two elements, or threads, get the same numbers.
+void SchemeElement::seed_workers(pv::u64 seed) {
+    const String own_name = name();
+    for (const char letter : chars_of(own_name))
+        seed = pv::mixed(seed ^ pv::u8(letter));
+    for (const pv::Own<Worker>& worker : _workers) {
+        seed = pv::mixed(seed);
+        worker->random = pv::Random(seed);
+    }
 }
 
 // Anonymous elements change their names when a configuration is edited, so this goes by the node.
@@ -208,8 +224,21 @@ int SchemeElement::write_handler(const String&, Element* element, void* index, E
     return 0;
 }
 
+String SchemeElement::read_account(Element* element, void*) {
+    SchemeElement& self = *static_cast<SchemeElement*>(element);
+    pv::Text text;
+    {
+        const pv::Guard<pv::Pause> paused(self._pause);
+        if (self._role->witness)
+            self._role->witness->write_account(text);
+    }
+    return string_of(text.chars());
+}
+
 void SchemeElement::add_handlers() {
     RoleElement::add_handlers();
+    if (pv::can_keep_account(*role_type))
+        add_read_handler("account", read_account, 0);
     for (int i = 0; i < int(role_type->handlers.size()); ++i) {
         const pv::RoleHandler& handler = role_type->handlers[i];
         if (handler.read)

@@ -58,6 +58,9 @@ class SchemeElement : public RoleElement, public pv::Member {
 
     bool write(const pv::RoleHandler& handler, pv::Text& why);
     String read(const pv::RoleHandler& handler);
+    void seed_workers(pv::u64 seed);
+
+    static String read_account(Element* element, void*);
     static String read_handler(Element* element, void* index);
     static int write_handler(const String& text, Element* element, void* index, ErrorHandler* errh);
 

@@ -164,6 +164,12 @@ void Worker::settle_otherwise(pv::Datagram datagram) {
     }
 }
 
+void Worker::note_accepted(pv::Burst packets) const {
+    for (const pv::Datagram& datagram : packets)
+        if (is_accepted_data(datagram))
+            witness->note(datagram, now);
+}
+
 void Worker::settle(pv::Burst packets) {
     const pv::Datagram* next = packets.begin();
     while (next != packets.end())
@@ -192,6 +198,7 @@ void Worker::process(pv::Role& role, int input, Packet* list) {
         if (burst.empty())
             continue;
         role.process(burst, *this);
+        show_witness(burst);
         settle(burst);
     }
 }
@@ -210,6 +217,7 @@ bool Worker::reserve(pv::Datagram& datagram, pv::u32 headroom) {
 
 void Worker::release(pv::Burst packets) {
     held -= packets.size();
+    show_witness(packets);
     settle(packets);
 }
 

@@ -32,6 +32,7 @@ class Worker final : public pv::Context {
         if (!lend(packet, input, _burst[0]))
             return;
         role.process({_burst, 1}, *this);
+        show_witness({_burst, 1});
         settle_run(_burst, _burst + 1);
     }
     /// Flushes the role of an earlier configuration, and gives `role` what that could not finish.
@@ -51,6 +52,9 @@ class Worker final : public pv::Context {
     /// Whether there may be more than those two. The element clears this and the next.
     bool uses_other_outputs = false;
     bool holds_more = false;
+
+    /// Role::witness_at_output of the role in use.
+    const pv::Witness* witness = nullptr;
 
     Counters counters;
     pv::Array<pv::u64> drops_by_input;
@@ -109,6 +113,12 @@ class Worker final : public pv::Context {
         return packet;
     }
     static Packet* resized(const pv::Datagram& datagram);
+
+    void show_witness(pv::Burst packets) const {
+        if (__builtin_expect(witness != nullptr, false))
+            note_accepted(packets);
+    }
+    void note_accepted(pv::Burst packets) const;
 
     /// Acts on each packet's verdict.
     void settle(pv::Burst packets);

@@ -13,6 +13,8 @@ class ExitGate {
     [[nodiscard]] bool load(const Setup& setup) {
         setup.has_exit_gate = true;
         const bool delivers = setup.role.duty == Duty::destination;
+        if (delivers)
+            _witness = setup.witness;
         if (delivers && !_addresses.load(setup))
             return false;
         if (!delivers && !setup.value_of(keyword::replay))
@@ -41,12 +43,17 @@ class ExitGate {
             return true;
         if (!_addresses.may_deliver(packet, session))
             return false;
-        return _replays->check(packet, session, timestamp, now);
+        if (!_replays->check(packet, session, timestamp, now))
+            return false;
+        if (_witness)
+            _witness->note(packet, now);
+        return true;
     }
 
   private:
     AddressCheck _addresses; // a router's is not loaded, and passes everything
     ReplayTable* _replays = nullptr;
+    const Witness* _witness = nullptr; // a destination's, which takes the header off next
 };
 
 } // namespace pathval

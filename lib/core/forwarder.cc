@@ -52,7 +52,7 @@ static const SessionId* session_after_prefix(const Datagram& packet) {
     return &overlay<SessionId>(packet.header() + sizeof(Prefix));
 }
 
-const SessionId* Forwarder::session_of(const Datagram& packet, Context&) const {
+const SessionId* Forwarder::session_of(const Datagram& packet) const {
     return session_after_prefix(packet);
 }
 
@@ -68,34 +68,33 @@ inline Verdict Forwarder::problem_with_header(const Datagram& packet) const {
 }
 
 // Null if the session is not one of this node's.
-inline const Forwarder::Outputs* Forwarder::outputs_of_session(const Datagram& packet,
-                                                               Context& context) const {
+inline const Forwarder::Outputs* Forwarder::outputs_of_session(const Datagram& packet) const {
     const SessionId* const session =
-        packet.control ? session_after_prefix(packet) : session_of(packet, context);
+        packet.control ? session_after_prefix(packet) : session_of(packet);
     if (!session)
         return nullptr;
     return _sessions.find(*session);
 }
 
 // The outputs of a parsed packet's session; null if it has been rejected.
-const Forwarder::Outputs* Forwarder::find(Datagram& packet, Context& context) const {
+const Forwarder::Outputs* Forwarder::find(Datagram& packet) const {
     packet.control = protocol_of(packet) == control_protocol;
     const Verdict problem = problem_with_header(packet);
     if (problem != Verdict::accepted) {
         packet.reject(blame_fragments(packet, problem));
         return nullptr;
     }
-    const Outputs* const outputs = outputs_of_session(packet, context);
+    const Outputs* const outputs = outputs_of_session(packet);
     if (!outputs)
         packet.reject(blame_fragments(packet, Verdict::unknown_session));
     return outputs;
 }
 
 // The outputs of the packet's session, if one leads its way; null if it has been rejected.
-const Forwarder::Outputs* Forwarder::outputs_for(Datagram& packet, Context& context) {
+const Forwarder::Outputs* Forwarder::outputs_for(Datagram& packet) {
     if (!parse_ip(packet))
         return nullptr;
-    const Outputs* const outputs = find(packet, context);
+    const Outputs* const outputs = find(packet);
     if (!outputs)
         return nullptr;
     const Array<u16>& choices = packet.control ? outputs->back : outputs->onward;
@@ -115,7 +114,7 @@ u16 Forwarder::output_of_connection(const Datagram& packet, const Outputs& outpu
 }
 
 void Forwarder::forward(Datagram& packet, Context& context) {
-    const Outputs* const outputs = outputs_for(packet, context);
+    const Outputs* const outputs = outputs_for(packet);
     if (!outputs)
         return;
     const Array<u16>& onward = outputs->onward;
@@ -130,9 +129,9 @@ void Forwarder::forward(Datagram& packet, Context& context) {
 }
 
 // It rejects nothing, since the router behind it names the reason and the neighbour.
-void Forwarder::split(Datagram& packet, Context& context) {
+void Forwarder::split(Datagram& packet) {
     Datagram trial = packet.copy();
-    const bool ends_here = outputs_for(trial, context) != nullptr;
+    const bool ends_here = outputs_for(trial) != nullptr;
     packet.control = trial.control;
     packet.output = ends_here ? packet.input : _first_onward_output + packet.input;
 }
@@ -140,7 +139,7 @@ void Forwarder::split(Datagram& packet, Context& context) {
 void Forwarder::process(Burst burst, Context& context) {
     for (Datagram& packet : burst) {
         if (_splits)
-            split(packet, context);
+            split(packet);
         else
             forward(packet, context);
     }

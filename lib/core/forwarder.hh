@@ -14,10 +14,9 @@ class Forwarder : public Role {
     [[nodiscard]] bool load(const Setup& setup);
     void process(Burst burst, Context& context) final;
 
-  protected:
     /// The session of a data packet whose header is whole, or null. In most schemes, as in control
     /// messages, the SessionID follows the prefix.
-    virtual const SessionId* session_of(const Datagram& packet, Context& context) const;
+    virtual const SessionId* session_of(const Datagram& packet) const;
 
   private:
     struct Branch {
@@ -32,12 +31,12 @@ class Forwarder : public Role {
 
     bool add_path(const Path& path, const Setup& setup);
     Verdict problem_with_header(const Datagram& packet) const;
-    const Outputs* outputs_of_session(const Datagram& packet, Context& context) const;
-    const Outputs* find(Datagram& packet, Context& context) const;
-    const Outputs* outputs_for(Datagram& packet, Context& context);
+    const Outputs* outputs_of_session(const Datagram& packet) const;
+    const Outputs* find(Datagram& packet) const;
+    const Outputs* outputs_for(Datagram& packet);
     static u16 output_of_connection(const Datagram& packet, const Outputs& outputs);
     void forward(Datagram& packet, Context& context);
-    void split(Datagram& packet, Context& context);
+    void split(Datagram& packet);
 
     u32 _code = 0;
     bool _splits = false;

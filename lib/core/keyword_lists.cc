@@ -29,14 +29,16 @@ constexpr Keyword unkeyed_hash =
     hash.up_to(u32(Hash::sha3))
         .refusing_with("there is no HASH keyed; leave HASH out, or choose another SCHEME");
 
-constexpr const Keyword* with_keyed_hash[] = {&any_hash, &check_addresses};
-constexpr const Keyword* without_keyed_hash[] = {&unkeyed_hash, &check_addresses};
-constexpr const Keyword* of_source[] = {&mtu, &sequence, &spread, &dont_fragment};
+constexpr const Keyword* with_keyed_hash[] = {&any_hash, &check_addresses, &account, &account_rows};
+constexpr const Keyword* without_keyed_hash[] = {&unkeyed_hash, &check_addresses, &account,
+                                                 &account_rows};
+constexpr const Keyword* of_source[] = {&mtu, &sequence, &spread, &dont_fragment, &account};
 constexpr const Keyword* of_forwarder[] = {&spread};
-constexpr const Keyword* of_destination[] = {&max_age, &skew, &window, &destination_payload};
-constexpr const Keyword* hashing_as_asked[] = {&max_age, &skew, &payload};
-constexpr const Keyword* hashing_always[] = {&max_age, &skew, &payload_always};
-constexpr const Keyword* hashing_never[] = {&max_age, &skew, &payload_never};
+constexpr const Keyword* of_destination[] = {&max_age, &skew, &window, &destination_payload,
+                                             &account};
+constexpr const Keyword* hashing_as_asked[] = {&max_age, &skew, &payload, &account};
+constexpr const Keyword* hashing_always[] = {&max_age, &skew, &payload_always, &account};
+constexpr const Keyword* hashing_never[] = {&max_age, &skew, &payload_never, &account};
 constexpr const Keyword* finding_replays[] = {&replay, &router_window, &sessions};
 constexpr const Keyword* finding_no_replays[] = {&no_replay};
 

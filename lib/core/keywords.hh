@@ -22,6 +22,16 @@ inline constexpr Keyword check_addresses =
         .boolean()
         .by_default(true);
 
+inline constexpr Keyword account_rows =
+    Keyword("ACCOUNT_ROWS", "The most rows that a node's account keeps.")
+        .number(2, 1 << 28)
+        .by_default(65536);
+
+// Of PathInfo, for all its nodes, or of one source, router or destination
+
+inline constexpr Keyword account =
+    Keyword("ACCOUNT", "Whether to count verified packets, for locating faults.").boolean();
+
 // Of sources
 
 inline constexpr Keyword mtu =
@@ -92,8 +102,8 @@ inline constexpr const Keyword* of_holder[] = {&timeout};
 
 /// Those that shared code may read for a role that has not listed them.
 inline constexpr const Keyword* of_shared_code[] = {
-    &hash,   &check_addresses, &mtu,    &sequence, &max_age, &skew,
-    &window, &payload,         &replay, &sessions, &spread,  &dont_fragment};
+    &hash,    &check_addresses, &mtu,      &sequence, &max_age,       &skew,    &window,
+    &payload, &replay,          &sessions, &spread,   &dont_fragment, &account, &account_rows};
 
 } // namespace keyword
 } // namespace pathval

@@ -85,6 +85,16 @@ class Periodic {
     ~Periodic() = default;
 };
 
+/// Is shown each data packet that a role has passed, while that has its header. See ACCOUNT.
+class Witness : public Allocated {
+  public:
+    virtual ~Witness() = default;
+
+    /// Several threads may be in these at once.
+    virtual void note(const Datagram& packet, u64 now) const = 0;
+    virtual void write_account(Text& out) const = 0;
+};
+
 /// Several threads may be in process() at once. The other calls run alone.
 class Role : public Allocated {
   public:
@@ -106,6 +116,11 @@ class Role : public Allocated {
     /// kernel has no dynamic_cast.
     Holder* as_holder = nullptr;
     Periodic* as_periodic = nullptr;
+
+    /// Null unless it keeps an account. A scheme's own code has nothing to do with these: a
+    /// destination's ExitGate shows packets to the witness, and the element does for other roles.
+    Own<Witness> witness;
+    const Witness* witness_at_output = nullptr;
 };
 
 template <class R>

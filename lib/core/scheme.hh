@@ -145,6 +145,13 @@ struct Traits {
     bool forgeable = false;
 };
 
+/// What ACCOUNT needs to know of a verified packet.
+struct Postmark {
+    u32 timestamp;
+    /// How many packets its proof covers. Of a group that shares a proof, all but one say 0.
+    u32 packets = 1;
+};
+
 struct Scheme {
     const char* name = nullptr;
     const char* family = nullptr; // the name of its family's first scheme
@@ -168,6 +175,8 @@ struct Scheme {
     /// For PathTamper: where a byte lies that the rest of the path checks, in a header that has a
     /// prefix.
     u32 (*proof_offset)(const Datagram& packet) = nullptr;
+    /// For ACCOUNT, which is refused without it. The scheme's forwarder must be a Forwarder.
+    Postmark (*postmark_of)(const Datagram& packet) = nullptr;
 
     bool is_forgeable_in_version_1() const { return version_1_warning != nullptr; }
     /// Each of these is null if it has none of that name.
@@ -205,6 +214,8 @@ struct Setup {
     Text& why;
     /// A warning, if its settings deserve one.
     Text& advice;
+    /// Null unless the role keeps an account. It lasts as long as the role.
+    const Witness* witness = nullptr;
 
     // What load() has done, so that make_role() can find two slips that would go unnoticed.
     mutable const Keyword* unlisted_keyword = nullptr;

@@ -26,6 +26,9 @@ constexpr Scheme describe() {
     epic.roles = roles;
     epic.traits.routers_hash = Traits::Hashing::never;
     epic.proof_offset = next_mark;
+    epic.postmark_of = [](const Datagram& packet) {
+        return Postmark{header_of(packet).origin.timestamp};
+    };
     return epic;
 }
 

@@ -17,6 +17,11 @@ u32 next_verifier(const Datagram& packet) {
     return header.verifier(hop, header.hops()).value.bytes - packet.header();
 }
 
+Postmark postmark_of(const Datagram& packet) {
+    Header& header = header_of(packet);
+    return {header.timestamp(header.hops())};
+}
+
 constexpr const RoleType* roles[] = {&source_role, &router_role, &destination_role,
                                      &forwarder_role};
 
@@ -30,6 +35,7 @@ constexpr Scheme describe() {
     icing.roles = roles;
     icing.traits.routers_hash = Traits::Hashing::always;
     icing.proof_offset = next_verifier;
+    icing.postmark_of = postmark_of;
     return icing;
 }
 

@@ -34,6 +34,7 @@ constexpr Scheme describe_family(const char* name, u8 code, Variant variant) {
     mask.keys.types = key_types;
     mask.traits.routers_hash = Traits::Hashing::never;
     mask.traits.routers_find_replays = false;
+    mask.postmark_of = [](const Datagram& packet) { return Postmark{header_of(packet).timestamp}; };
     return mask;
 }
 

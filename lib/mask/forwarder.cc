@@ -21,10 +21,11 @@ class RouteForwarder : public Forwarder {
     }
 
   private:
-    const SessionId* session_of(const Datagram& packet, Context& context) const override {
+    const SessionId* session_of(const Datagram& packet) const override {
         if (prefix_of(packet).size() < Header::size_for(1))
             return nullptr;
-        const Route route = _reader.read(packet, context.scratch<RouteBuffer>());
+        RouteBuffer buffer;
+        const Route route = _reader.read(packet, buffer);
         const u32 number = _routes.find(route);
         if (number >= _ids.size())
             return nullptr;

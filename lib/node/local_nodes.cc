@@ -1,4 +1,5 @@
 #include "lib/node/local_nodes.hh"
+#include "lib/core/accountant.hh"
 #include "lib/node/placement.hh"
 
 namespace pathval {
@@ -136,8 +137,11 @@ Own<Role> LocalNodes::make_role(const Member& member, Keyring& keyring, Text& ad
         out_of_memory(why);
         return {};
     }
-    const RoleType& role = *member.role_type;
-    return role.make({scheme(), role, *keys, _tuning, member.options, *state, why, advice});
+    const RoleType& type = *member.role_type;
+    const Setup setup{scheme(), type, *keys, _tuning, member.options, *state, why, advice};
+    if (can_keep_account(type) && setup.value_of(keyword::account))
+        return make_accounting_role(setup);
+    return type.make(setup);
 }
 
 // All roles are made before any is used, so that a failure changes nothing.

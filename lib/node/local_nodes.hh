@@ -50,6 +50,8 @@ class LocalNodes {
 
     /// What is added to the real time, in milliseconds.
     u64 clock_offset = 0;
+    /// PathInfo's SEED. With one, the roles' random choices are the same on every run too.
+    Seed seed;
 
     // New keys, while traffic runs. They come into force for all members or for none.
 

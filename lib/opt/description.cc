@@ -82,6 +82,7 @@ constexpr Scheme describe(const char* name, u8 code) {
     opt.keys.types = key_types;
     opt.keys.issue = issue<variant>;
     opt.proof_offset = offset_of_pvf;
+    opt.postmark_of = [](const Datagram& packet) { return Postmark{header_of(packet).timestamp}; };
 
     switch (variant) {
     case Variant::full:

@@ -20,7 +20,7 @@ class ShortIdForwarder : public Forwarder {
     }
 
   private:
-    const SessionId* session_of(const Datagram& packet, Context&) const override {
+    const SessionId* session_of(const Datagram& packet) const override {
         if (prefix_of(packet).size() < sizeof(Prefix) + _design.session_id_size)
             return nullptr;
         return _ids.find(_design.wire_id_of(packet));

@@ -36,6 +36,9 @@ constexpr Scheme with_design(Scheme scheme, Span<const RoleType* const> roles) {
     scheme.roles = roles;
     // In every proof, the next node checks the byte at offset 24.
     scheme.proof_offset = [](const Datagram&) { return design.proof_offset() + 24; };
+    scheme.postmark_of = [](const Datagram& packet) {
+        return Postmark{design.timestamp_of(packet)};
+    };
     return scheme;
 }
 

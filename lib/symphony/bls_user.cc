@@ -30,6 +30,7 @@ constexpr Scheme describe() {
     symphony.keys.issue = issue_keys;
     symphony.roles = roles;
     symphony.proof_offset = slice_of_sigma;
+    symphony.postmark_of = postmark_of_group;
     return symphony;
 }
 

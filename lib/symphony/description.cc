@@ -57,6 +57,7 @@ static constexpr Scheme describe() {
     symphony.roles = roles;
     symphony.traits.holds_packets = true;
     symphony.proof_offset = slice_of_sigma;
+    symphony.postmark_of = postmark_of_group;
     return symphony;
 }
 
@@ -72,6 +73,9 @@ static constexpr Scheme describe_reaggregating() {
     symphony.roles = reaggregating_roles;
     symphony.traits.routers_find_replays = false; // it may have only a byte of proof for a packet
     symphony.proof_offset = whole_sigma;
+    symphony.postmark_of = [](const Datagram& packet) {
+        return Postmark{whole_header_of(packet).time};
+    };
     return symphony;
 }
 

@@ -1,6 +1,6 @@
 // Symphony's headers (Figure 2) and MAC inputs: docs/wire-format.md.
 #pragma once
-#include "lib/keys/topology.hh"
+#include "lib/core/scheme.hh"
 #include "lib/wire/ip.hh"
 
 namespace pathval::symphony {
@@ -51,6 +51,14 @@ inline Header& header_of(const Datagram& packet) {
 }
 inline WholeHeader& whole_header_of(const Datagram& packet) {
     return overlay<WholeHeader>(packet.header());
+}
+
+/// For ACCOUNT. A group passes whole or not at all, so its first member stands for it.
+inline Postmark postmark_of_group(const Datagram& packet) {
+    Header& header = header_of(packet);
+    if (header.tags.order != 0)
+        return {0, 0};
+    return {header.timestamp(), header.tags.size};
 }
 
 /// V_i = MAC(K_i, this), and all but the first block is h. The paper's h is only SessionID ||

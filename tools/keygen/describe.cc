@@ -158,6 +158,7 @@ Json describe_traits(const Scheme& scheme) {
             {"routers_verify", name_of(traits.routers_verify)},
             {"routers_find_replays", traits.routers_find_replays},
             {"notices_skipped_routers", traits.notices_skipped_routers},
+            {"can_account", scheme.postmark_of != nullptr},
             {"holds_packets", traits.holds_packets},
             {"runs_in_kernel", traits.runs_in_kernel},
             {"public_key", traits.public_key},

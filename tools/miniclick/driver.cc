@@ -11,9 +11,6 @@ namespace {
 /// A signal that arrives just before a sleep is noticed after at most this long.
 constexpr int longest_sleep_msec = 100;
 
-/// Sorted by expiry; timers that expire together fire in the order they were scheduled.
-Vector<Timer*> pending;
-
 volatile sig_atomic_t interrupted = 0;
 
 /// The first signal stops the driver. A second one kills a process that is stuck on a pipe.
@@ -26,37 +23,53 @@ void catch_signals() {
     signal(SIGPIPE, SIG_IGN);
 }
 
+bool is_simulation() {
+    return Timestamp::warp_class() == Timestamp::warp_simulation;
+}
+
+/// Waits for the next timer, or for a signal if there is none.
+void idle(std::optional<Timestamp> until_timer) {
+    if (until_timer && is_simulation()) {
+        Timestamp::move_simulation_on(*until_timer);
+        return;
+    }
+    const Timestamp longest = Timestamp::make_msec(longest_sleep_msec);
+    const Timestamp pause = std::min(until_timer.value_or(longest), longest);
+    if (!pause)
+        return;
+    const timespec time = {pause.sec(), pause.nsec()};
+    nanosleep(&time, nullptr);
+}
+
 } // namespace
 
 void Timer::schedule_after(const Timestamp& delay) {
     assert(_initialized);
     unschedule();
-    _expiry = Timestamp::now_steady() + delay;
+    _place = _pending.emplace(Timestamp::now_steady() + delay, this);
     _scheduled = true;
-    auto is_later = [&](const Timer* other) { return _expiry < other->_expiry; };
-    pending.insert(std::find_if(pending.begin(), pending.end(), is_later), this);
 }
 
 void Timer::unschedule() {
     if (_scheduled)
-        pending.erase(std::find(pending.begin(), pending.end(), this));
+        _pending.erase(_place);
     _scheduled = false;
 }
 
-Timestamp Timer::run_due(Timestamp limit) {
-    if (pending.empty())
-        return limit;
-    Timestamp now = Timestamp::now_steady();
-    if (now < pending.front()->_expiry)
-        return std::min(limit, pending.front()->_expiry - now);
-    while (!pending.empty()) {
-        Timer* timer = pending.front();
-        if (now < timer->_expiry)
+std::optional<Timestamp> Timer::run_due() {
+    if (_pending.empty())
+        return {};
+    const Timestamp now = Timestamp::now_steady();
+    if (now < _pending.begin()->first)
+        return _pending.begin()->first - now;
+    while (!_pending.empty()) {
+        const auto [expiry, timer] = *_pending.begin();
+        if (now < expiry)
             break;
         timer->unschedule();
         timer->_element->run_timer(timer);
     }
-    return {};
+    return Timestamp();
 }
 
 bool Driver::keep_running() {
@@ -74,18 +87,19 @@ bool Driver::keep_running() {
 void Driver::run() {
     catch_signals();
     while (keep_running()) {
-        Timestamp pause = Timer::run_due(Timestamp::make_msec(longest_sleep_msec));
+        const std::optional<Timestamp> until_timer = Timer::run_due();
+        bool has_worked = false;
         for (Task* task : _tasks) {
             if (!task->runnable || !task->signal.active())
                 continue;
             if (!keep_running())
                 return;
             task->run_task();
-            pause = {};
+            has_worked = true;
         }
-        if (pause) {
-            timespec time = {pause.sec(), pause.nsec()};
-            nanosleep(&time, nullptr);
-        }
+        if (!has_worked)
+            idle(until_timer);
+        else if (is_simulation()) // or a task that never rests would keep all timers waiting
+            Timestamp::move_simulation_on(Timestamp::make_nsec(1));
     }
 }

@@ -102,6 +102,8 @@ void run_until_stopped(std::unique_ptr<Router>& router, const Options& options) 
 bool run(const Options& options) {
     if (options.reply)
         return fputs(options.reply, stdout) >= 0;
+    if (options.simulates_time)
+        Timestamp::start_simulation();
     if (options.reconfigurable)
         hotconfig.write = request_hot_swap;
     std::unique_ptr<Router> router = make_router(load(options), nullptr);

@@ -13,6 +13,7 @@ Runs a Click configuration with the pathval elements built in.
   -h, --handler ELEMENT.H  print a read handler after the run; may be repeated
   -R, --allow-reconfigure  provide the 'hotconfig' handler, for hot swaps
   -q, --quit               initialize the configuration but do not run it
+      --simtime            run in simulated time, which jumps from timer to timer
       --help               print this text
   -v, --version            print the program's name
   NAME=value               set $NAME, overriding the configuration's define()
@@ -23,6 +24,7 @@ const option long_options[] = {{"file", required_argument, nullptr, 'f'},
                                {"handler", required_argument, nullptr, 'h'},
                                {"quit", no_argument, nullptr, 'q'},
                                {"allow-reconfigure", no_argument, nullptr, 'R'},
+                               {"simtime", no_argument, nullptr, 'S'},
                                {"help", no_argument, nullptr, 'H'},
                                {"version", no_argument, nullptr, 'v'},
                                {}};
@@ -87,6 +89,9 @@ Options parse_options(int argc, char** argv) {
             break;
         case 'R':
             options.reconfigurable = true;
+            break;
+        case 'S':
+            options.simulates_time = true;
             break;
         case 'H':
             options.reply = usage;

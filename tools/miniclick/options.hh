@@ -11,6 +11,7 @@ struct Options {
     std::optional<String> expression;
     Variables variables;
     Vector<String> handlers;
+    bool simulates_time = false;
     bool quit = false;
     bool reconfigurable = false;
     /// What to print instead of running anything.

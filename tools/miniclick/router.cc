@@ -150,6 +150,10 @@ Element* Router::find_by_full_name(const String& name) const {
     return found->second;
 }
 
+void Router::please_stop_driver() {
+    driver.request_stop();
+}
+
 void* Router::attachment(const String& name) const {
     const auto found = _attachments.find(name);
     if (found == _attachments.end())

@@ -45,6 +45,8 @@ class Packet {
     void set_next(Packet* next) { _anno.next = next; }
     const Timestamp& timestamp_anno() const { return _anno.timestamp; }
     void set_timestamp_anno(const Timestamp& time) { _anno.timestamp = time; }
+    uint8_t* anno_u8() { return _anno.bytes; }
+    const uint8_t* anno_u8() const { return _anno.bytes; }
     uint8_t anno_u8(int at) const { return _anno.bytes[at]; }
     void set_anno_u8(int at, uint8_t value) { _anno.bytes[at] = value; }
     uint32_t anno_u32(int at) const {

@@ -23,6 +23,8 @@ class Router {
     /// Looks in the compound that holds `context` first, then in those around it.
     Element* find(const String& name, const Element* context = nullptr) const;
 
+    void please_stop_driver();
+
     /// What elements share under a name, or null. The router does not own it.
     void* attachment(const String& name) const;
     void set_attachment(const String& name, void* value) { _attachments[name] = value; }

@@ -1,5 +1,6 @@
 #pragma once
 #include <click/element.hh>
+#include <optional>
 
 /// Calls its element's run_timer() once, when it expires.
 class Timer {
@@ -13,13 +14,17 @@ class Timer {
     void schedule_after(const Timestamp& delay);
     void unschedule();
 
-    /// For the driver: fires the timers that are due, and returns the time until the next one,
-    /// or `limit` if that is less.
-    static Timestamp run_due(Timestamp limit);
+    /// For the driver: fires the timers that were due, or else returns the time until the next one.
+    /// It returns nothing if none is scheduled.
+    static std::optional<Timestamp> run_due();
 
   private:
+    /// By expiry. Timers that expire together fire in the order they were scheduled.
+    using Queue = std::multimap<Timestamp, Timer*>;
+    static inline Queue _pending;
+
     Element* _element;
-    Timestamp _expiry;
+    Queue::iterator _place; // while it is scheduled
     bool _initialized = false;
     bool _scheduled = false;
 };
