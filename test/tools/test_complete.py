@@ -4,6 +4,7 @@ import re
 
 from command import every_scheme
 from harness import ROOT
+from pathval.packets.header import HEADERS
 from profiles import profile_of
 
 
@@ -27,6 +28,10 @@ def test_scheme_is_complete(scheme):
         f"the fields that Wireshark must show, as dissected() in {own}": (
             profile.has_dissected_fields
         ),
+        f"a scapy layer in tools/pathval/packets/families/{profile.family}.py": (
+            profile.description["code"] in HEADERS
+        ),
+        "a postmark_of in its description, for ACCOUNT": profile.traits["can_account"],
         "an example in conf/": has_example(profile),
     }
     missing = [piece for piece, is_there in pieces.items() if not is_there]

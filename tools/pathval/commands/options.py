@@ -1,23 +1,32 @@
 """Options that several commands take, and what they amount to."""
 
 import argparse
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
-from pathval.configuration.experiment import FAULTS, TAMPER_ACTIONS, Experiment, faults_by_node
+from pathval.configuration.experiment import (
+    FAULTS,
+    STANDING_FAULTS,
+    TAMPER_ACTIONS,
+    Experiment,
+    faults_by_node,
+)
 from pathval.running import engines
-from pathval.running.schemes import check_tunable
-from pathval.support.errors import PathvalError
-from pathval.topology.model import MTUS, ROUTINGS
-from pathval.topology.network import Network, load_network
+from pathval.running.tuning import tuned
+from pathval.support.errors import PathvalError, listed
+from pathval.support.terminal import warn
+from pathval.topology import load
+from pathval.topology.model import METRICS, MTUS, ROUTINGS, Flow, Topology
+from pathval.topology.network import Network, plan
+from pathval.topology.quantities import probability_of
+from pathval.topology.settings import setting_of
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
-# PathInfo's keywords that the topology and the key authority decide.
-RESERVED_KEYWORDS = ("SCHEME", "PATH", "DUPLEX", "ADDRESS", "FILE", "SEED")
+T = TypeVar("T")
 
 
 def add_command(
@@ -60,10 +69,26 @@ def number_in(allowed: range) -> Callable[[str], int]:
     return number
 
 
+def argument_type(read: Callable[[str], T]) -> Callable[[str], T]:
+    """Has argparse report what `read` complains of."""
+
+    def value(text: str) -> T:
+        try:
+            return read(text)
+        except PathvalError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return value
+
+
 def add_topology(parser: ArgumentParser, name: str = "topology", remark: str = "") -> None:
     parser.add_argument(
         name, type=Path, metavar="TOPOLOGY", help=f"a TOML, GraphML, GML or JSON file{remark}"
     )
+    add_paths(parser)
+
+
+def add_paths(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("paths")
     group.add_argument(
         "--from", dest="source", metavar="NODE", help="with --to, replaces the file's flows"
@@ -75,6 +100,13 @@ def add_topology(parser: ArgumentParser, name: str = "topology", remark: str = "
         choices=ROUTINGS,
         help="for flows that list no paths: one shortest path (the default), or all of equal cost",
     )
+    group.add_argument(
+        "--metric",
+        type=str.lower,
+        choices=METRICS,
+        help="what a shortest path has least of (default: weight; but hops for --from and --to in "
+        "another program's graph)",
+    )
 
 
 def add_scheme(parser: ArgumentParser, remark: str = "") -> None:
@@ -84,11 +116,11 @@ def add_scheme(parser: ArgumentParser, remark: str = "") -> None:
     )
     group.add_argument(
         "--tune",
-        type=_keyword,
+        type=keyword_and_value,
         action="append",
         default=[],
         metavar="KEYWORD=VALUE",
-        help="a keyword for PathInfo, as in GROUP=16; may be repeated. 'pathval schemes NAME' "
+        help="a keyword of any element, as in GROUP=16; may be repeated. 'pathval schemes NAME' "
         "lists them",
     )
     group.add_argument(
@@ -98,15 +130,15 @@ def add_scheme(parser: ArgumentParser, remark: str = "") -> None:
     )
 
 
-def add_faults(parser: ArgumentParser, faults: Iterable[str] = FAULTS) -> None:
+def add_faults(parser: ArgumentParser, faults: Iterable[str] = STANDING_FAULTS) -> None:
     group = parser.add_argument_group("misbehaviour", "Each may be repeated, for different nodes.")
     for fault in faults:
         group.add_argument(f"--{fault}", action="append", metavar="NODE", help=FAULTS[fault])
     group.add_argument(
         "--probability",
-        type=_probability,
+        type=argument_type(probability_of),
         metavar="P",
-        help="the share of packets that are altered, dropped or replayed (default: 1)",
+        help="the share of packets that it hits (default: 1)",
     )
 
 
@@ -129,39 +161,64 @@ def add_mtu(parser: ArgumentParser, default: str) -> None:
 
 
 def network_of(arguments: Namespace) -> Network:
+    return network_in(load(arguments.topology), arguments)
+
+
+def network_in(topology: Topology, arguments: Namespace, flows: Sequence[Flow] = ()) -> Network:
+    """The `flows`, or the one that --from and --to name, replace the topology's."""
     if (arguments.source is None) != (arguments.destination is None):
         raise PathvalError("give both --from and --to")
-    ends = None
-    if arguments.source is not None:
-        ends = (arguments.source, arguments.destination)
-    return load_network(arguments.topology, ends, arguments.routing)
+    names_ends = arguments.source is not None
+    if names_ends:
+        flows = [Flow(topology.find(arguments.source), topology.find(arguments.destination))]
+    flows = flows or topology.flows
+    if not flows:
+        name = getattr(arguments, "topology", "the topology")
+        more = ", or --flows" if "flows" in arguments else ""
+        raise PathvalError(f"{name} has no flows; give --from and --to{more}")
+    if arguments.routing:
+        flows = [replace(flow, routing=arguments.routing) for flow in flows]
+    if arguments.metric:
+        return plan(replace(topology, metric=arguments.metric), flows)
+    if names_ends and topology.is_imported:
+        return _plan_by_hops(topology, flows)
+    return plan(topology, flows)
 
 
-def experiment_of(arguments: Namespace, network: Network, scheme: str) -> Experiment:
+def _plan_by_hops(topology: Topology, flows: Sequence[Flow]) -> Network:
+    """Such a command line must keep its path from one release to the next."""
+    weights = {topology.link(a, b).weight or 1 for a, b in topology.graph.edges}
+    if len(weights) > 1:
+        warn("the path has the fewest hops; add --metric weight to go by the graph's weights")
+    return plan(replace(topology, metric="hops"), flows)
+
+
+def keywords_of(arguments: Namespace, topology: Topology) -> dict[str, str]:
+    return {**topology.settings, **dict(arguments.tune)}
+
+
+def experiment_of(
+    arguments: Namespace,
+    network: Network,
+    scheme: str | None,
+    *,
+    by_chance: Collection[str] = TAMPER_ACTIONS,
+) -> Experiment:
+    """`by_chance` has the faults to which this command can give a probability."""
     # Not every command has every option for misbehaviour.
     nodes_by_fault = {fault: getattr(arguments, fault, None) or [] for fault in FAULTS}
     faults = faults_by_node(network, nodes_by_fault)
     probability = getattr(arguments, "probability", None)
     if probability is None:
         probability = 1
-    elif TAMPER_ACTIONS.keys().isdisjoint(faults.values()):
-        raise PathvalError("--probability goes with --alter, --drop or --replay")
-    tuning = dict(arguments.tune)
-    check_tunable(tuning)
-    return Experiment(network, scheme, tuning, faults, probability, arguments.control)
+    elif not any(fault in by_chance for fault in faults.values()):
+        names = [f"--{fault}" for fault in by_chance]
+        raise PathvalError(f"--probability goes with one of {listed(names)}")
+    experiment = Experiment(network, scheme, {}, faults, probability, arguments.control)
+    return tuned(experiment, keywords_of(arguments, network.topology))
 
 
-def _keyword(text: str) -> tuple[str, str]:
-    match = re.fullmatch(r"([A-Za-z_]+)=(\w[\w.-]*)", text, re.ASCII)
-    if not match:
-        raise ArgumentTypeError("give a keyword and one word or number, as in GROUP=16")
-    keyword, value = match[1].upper(), match[2]
-    if keyword in RESERVED_KEYWORDS:
-        raise ArgumentTypeError(f"{keyword} is not for tuning")
-    return keyword, value
-
-
-def _probability(text: str) -> float:
-    if not re.fullmatch(r"\d*\.?\d+", text) or float(text) > 1:
-        raise ArgumentTypeError("give a number from 0 to 1")
-    return float(text)
+@argument_type
+def keyword_and_value(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    return setting_of(name, value)

@@ -78,8 +78,8 @@ def _show(outcome: Replay, experiment: Experiment, engine: str) -> None:
 
 def _network(arguments: Namespace) -> Network:
     if arguments.topology is None:
-        if arguments.source or arguments.destination or arguments.routing:
-            raise PathvalError("--from, --to and --routing go with --topology")
+        if arguments.source or arguments.destination or arguments.routing or arguments.metric:
+            raise PathvalError("--from, --to, --routing and --metric go with --topology")
         return line(ROUTERS)
     network = options.network_of(arguments).without_backups()
     if len(network.flows) > 1:

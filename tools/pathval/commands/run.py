@@ -1,20 +1,16 @@
 """pathval run"""
 
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
-from pathval.commands import options, tables
-from pathval.configuration.experiment import Experiment
-from pathval.running import report, simulation
-from pathval.running.comparison import try_schemes
-from pathval.running.engines import choose_engine
-from pathval.running.mtu import narrowest_stated
-from pathval.running.report import NodeReport
-from pathval.running.schemes import find_scheme, list_schemes
+from pathval.commands import options, study_options, study_tables
+from pathval.experiments import records
+from pathval.experiments.study import Results, carry_out
+from pathval.running import report
+from pathval.running.engines import choose_simulator
 from pathval.support import outputs, terminal
 from pathval.support.errors import PathvalError
+from pathval.topology import load
 
 PICTURE_TYPES = (".svg", ".png", ".pdf")
 
@@ -24,93 +20,74 @@ def register(commands: options.Commands) -> None:
         commands,
         "run",
         run,
-        "send traffic through a topology, and show who rejects what",
-        example="run line.toml --scheme opt --skip r2",
+        "simulate traffic in a topology, compare schemes, and name the nodes at fault",
+        example="run geant.json --scheme opt,mask,none --flows 40 --loss 0.001 --repeat 3",
     )
     options.add_topology(parser)
-    options.add_scheme(parser, ", or 'all' to compare them")
-    options.add_faults(parser)
-    options.add_engine(parser)
-    parser.add_argument(
-        "--count",
-        type=options.number_in(range(1, 10**9 + 1)),
-        default=simulation.COUNT,
-        metavar="N",
-        help="packets in each flow (default: %(default)s)",
+    study_options.add_options(parser)
+    group = parser.add_argument_group("results", "A picture's name ends in .svg, .png or .pdf.")
+    group.add_argument(
+        "--by-flow", action="store_true", help="the table and the CSV get a row for each flow"
     )
-    parser.add_argument(
-        "--length",
-        type=options.number_in(range(65508)),
-        metavar="BYTES",
-        help=f"UDP payload of each packet (default: {simulation.LENGTH}, or what the MTU leaves)",
+    group.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each run")
+    group.add_argument(
+        "--plot", type=Path, metavar="FILE", help="plot the figures, with their spread over seeds"
     )
-    options.add_mtu(parser, "no limit")
-    parser.add_argument(
-        "--draw", type=Path, metavar="FILE", help="draw the result, as .svg, .png or .pdf"
+    group.add_argument(
+        "--draw", type=Path, metavar="FILE", help="draw one run's network, with its suspects"
     )
 
 
 def run(arguments: Namespace) -> None:
-    """Runs every node in one process, sends UDP packets along each flow, and prints what each
-    node sent, forwarded, delivered and rejected."""
-    comparing = arguments.scheme.lower() == "all"
-    if arguments.draw:
-        _check_picture(arguments.draw, comparing)
-        outputs.check_target(arguments.draw, topology=arguments.topology)
-    schemes = list_schemes() if comparing else [find_scheme(arguments.scheme)]
-    network = options.network_of(arguments).without_backups()
-    engine = choose_engine(arguments.engine)
-    experiment = options.experiment_of(arguments, network, schemes[0])
-    results, refusals = try_schemes(
-        experiment,
-        schemes,
-        engine,
-        count=arguments.count,
-        length=arguments.length,
-        mtu=narrowest_stated(network, arguments.mtu),
-    )
+    """Runs every node in one process, in simulated time, and sends UDP packets along each flow.
+    Prints what became of them, and which nodes are suspects."""
+    _check_files(arguments)
+    study = study_options.study_of(arguments, load(arguments.topology))
+    if arguments.draw and not study.is_one_run:
+        raise PathvalError("--draw shows one scheme in one run; leave out the others")
+    results = carry_out(study, choose_simulator(arguments.engine))
 
+    has_csv_on_stdout = arguments.csv and outputs.is_standard_output(arguments.csv)
     if arguments.json:
-        runs = [_as_json(scheme, nodes) for scheme, nodes in results.items()]
-        terminal.show_json({"engine": engine.name, "paths": network.flow_paths, "runs": runs})
-    elif comparing:
-        _show_comparison(results)
-    else:
-        _show_run(experiment, engine.name, results[schemes[0]])
+        terminal.show_json(records.as_json(results))
+    elif not has_csv_on_stdout:
+        study_tables.show(results, by_flow=arguments.by_flow)
+    _write_files(arguments, results)
+
+    terminal.warn(*results.refusals)
+    if results.refusals:
+        tried = len(results.refusals) + len(results.series)
+        what = "cases" if study.parameter else "schemes"
+        raise PathvalError(f"{len(results.refusals)} of the {tried} {what} could not run")
+
+
+def _check_files(arguments: Namespace) -> None:
+    files = {name: getattr(arguments, name) for name in ("csv", "plot", "draw")}
+    files = {name: file for name, file in files.items() if file}
+    for name, file in files.items():
+        if name != "csv" and file.suffix.lower() not in PICTURE_TYPES:
+            raise PathvalError(
+                f"--{name} needs a file whose name ends in {', '.join(PICTURE_TYPES)}"
+            )
+        outputs.check_target(file, topology=arguments.topology)
+    if len({file.resolve() for file in files.values()}) < len(files):
+        raise PathvalError("--csv, --plot and --draw each need a file of their own")
+    if arguments.json and arguments.csv and outputs.is_standard_output(arguments.csv):
+        raise PathvalError("the JSON goes to the standard output; give --csv another file")
+
+
+def _write_files(arguments: Namespace, results: Results) -> None:
+    if arguments.csv:
+        rows = records.rows_of(results, by_flow=arguments.by_flow)
+        outputs.write_text(arguments.csv, records.as_csv(rows))
+    if arguments.plot:
+        from pathval.experiments.plotting import plot  # matplotlib takes a second to load
+
+        plot(results, study_tables.caption(results), arguments.plot)
     if arguments.draw:
-        _draw(experiment, engine.name, results[schemes[0]], arguments.draw)
-    for refusal in refusals:
-        terminal.warn(refusal)
-    if refusals:
-        raise PathvalError(f"{len(refusals)} of the {len(schemes)} schemes could not run")
+        from pathval.running.drawing import draw
 
-
-def _as_json(scheme: str, nodes: Sequence[NodeReport]) -> dict[str, object]:
-    return {"scheme": scheme, **report.totals(nodes), "nodes": [asdict(node) for node in nodes]}
-
-
-def _show_run(experiment: Experiment, engine: str, nodes: Sequence[NodeReport]) -> None:
-    tables.show_nodes(nodes, tables.fault_remarks(experiment.faults))
-    terminal.say(f"\n{report.headline(experiment.scheme, engine, nodes)}")
-
-
-def _draw(experiment: Experiment, engine: str, nodes: Sequence[NodeReport], file: Path) -> None:
-    from pathval.running.drawing import draw  # matplotlib takes a second to load
-
-    draw(experiment, nodes, report.headline(experiment.scheme, engine, nodes), file)
-
-
-def _check_picture(file: Path, comparing: bool) -> None:
-    if comparing:
-        raise PathvalError("--draw shows one scheme; name one instead of 'all'")
-    if file.suffix.lower() not in PICTURE_TYPES:
-        raise PathvalError(f"--draw needs a file whose name ends in {', '.join(PICTURE_TYPES)}")
-
-
-def _show_comparison(results: Mapping[str, Sequence[NodeReport]]) -> None:
-    table = terminal.table("scheme", ">header", ">sent", ">delivered", "rejected", "notes")
-    for scheme, nodes in results.items():
-        totals = report.totals(nodes)
-        counts = (str(totals[what]) for what in ("header_bytes", "sent", "delivered"))
-        table.add_row(scheme, *counts, report.rejections(nodes), report.findings(nodes))
-    terminal.show(table)
+        outcome = results.series[0].outcomes[0]
+        experiment = outcome.trial.experiment
+        title = report.headline(experiment.scheme_name, results.engine.name, outcome.nodes)
+        draw(experiment, outcome.nodes, outcome.suspects, title, arguments.draw)

@@ -11,8 +11,6 @@ def show_nodes(reports: Iterable[NodeReport], remarks: Mapping[str, str]) -> Non
     table = terminal.table("node", ">sent", ">forwarded", ">delivered", "rejected", "notes")
     for report in reports:
         rejected = counted(report.rejected)
-        if report.rejected_from:
-            rejected += f" (from {', '.join(report.rejected_from)})"
         counts = (report.sent, report.forwarded, report.delivered)
         cells = [str(count) if count else "-" for count in counts]
         notes = _notes(report, remarks.get(report.node))

@@ -12,8 +12,13 @@ FAULTS = {
     "alter": "NODE flips a bit in the payloads that it sends",
     "drop": "NODE drops what it should send",
     "replay": "NODE sends packets twice",
+    "detour": "NODE sends packets round its next hop, by other links",
 }
+# Those that a configuration for one process can have without a simulation.
+STANDING_FAULTS = ("skip", "reorder", "alter", "drop", "replay")
 TAMPER_ACTIONS = {"alter": "payload", "drop": "drop", "replay": "replay"}
+ROUTER_FAULTS = ("skip", "reorder")
+NO_SCHEME = "none"
 
 
 @dataclass(frozen=True)
@@ -30,16 +35,26 @@ class Experiment:
     scheme: str | None  # None is plain forwarding, as a baseline
     tuning: Mapping[str, str] = field(default_factory=dict)  # keywords for PathInfo
     faults: Mapping[str, str] = field(default_factory=dict)  # by node
-    probability: float = 1  # of each fault in TAMPER_ACTIONS, for each packet
+    probability: float = 1  # of a fault, for each packet
     control: bool = False  # whether destinations answer with control messages
+    role_tuning: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # keywords, by role
 
     def __post_init__(self) -> None:
         routers = routers_on(self.network.flow_paths)
         for name, fault in self.faults.items():
             if name not in self.network.nodes:
                 raise PathvalError(f"--{fault} {name}: no path goes through that node")
-            if fault not in TAMPER_ACTIONS and name not in routers:
+            if fault in ROUTER_FAULTS and name not in routers:
                 raise PathvalError(f"--{fault} {name}: that node is not a router on any path")
+
+    @property
+    def scheme_name(self) -> str:
+        return self.scheme or NO_SCHEME
+
+    def keywords_of(self, role: str, **defaults: object) -> dict[str, str]:
+        """Those that the user has set go before the `defaults`. One that is None is left out."""
+        keywords = {name: str(value) for name, value in defaults.items() if value is not None}
+        return {**keywords, **self.role_tuning.get(role, {})}
 
     @property
     def tuning_beside_key_file(self) -> dict[str, str]:
@@ -48,7 +63,7 @@ class Experiment:
 
     def checks(self, name: str) -> bool:
         """Whether a node checks, in their turn, the packets that it forwards."""
-        absent = self.faults.get(name) in ("skip", "reorder")
+        absent = self.faults.get(name) in ROUTER_FAULTS
         return self.network.nodes[name].is_router and not absent
 
     def tamper_action(self, name: str) -> str | None:

@@ -67,7 +67,6 @@ def _write_network(experiment: Experiment, folder: Path) -> None:
         count=COUNT,
         length=LENGTH,
         files=None,
-        mtu=None,
         ending=ending,
     )
     _write(folder / NETWORK, text)

@@ -37,8 +37,11 @@ def check_waypoints(experiment: Experiment) -> None:
 
 def _check_scheme(scheme: str, experiment: Experiment) -> None:
     """PathInspect knows which schemes it takes, so this asks it."""
+    keywords = "".join(
+        f", {name} {value}" for name, value in experiment.keywords_of("router").items()
+    )
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s r d);
-        Idle -> PathRouter(r) -> inspect :: PathInspect(r) -> Discard;
+        Idle -> PathRouter(r{keywords}) -> inspect :: PathInspect(r) -> Discard;
         inspect[1] -> [1]inspect;"""
     try:
         counters.run(choose_engine("miniclick"), graph, [], steps=[])

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pathval.running.schemes import Scheme, check_tunable
+from pathval.running.schemes import Scheme
+from pathval.running.tuning import is_of_pathinfo
 from pathval.support.errors import PathvalError, quoted
 from pathval.topology.model import LONGEST_NAME, NODE_NAME
 
@@ -57,7 +58,8 @@ def checked_tuning(tune: Tuning, scheme: Scheme) -> dict[str, list[str]]:
 
 
 def _check_keyword(keyword: str, scheme: Scheme) -> None:
-    check_tunable([keyword])
+    if not is_of_pathinfo(keyword):
+        raise PathvalError(f"{keyword} is an element's keyword, and a Line takes PathInfo's")
     if any(role["sets_up_keys_under"] == keyword for role in scheme["roles"]):
         raise PathvalError(f"a Line cannot take {keyword}: its nodes do not set up keys")
 

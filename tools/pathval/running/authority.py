@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pathval.running import schemes
 from pathval.running.keygen import keygen
+from pathval.running.tuning import is_true
 from pathval.topology.network import Network
 
 SECRET_FILE = "authority.secret"
@@ -24,7 +25,7 @@ def _key_options(scheme: schemes.Scheme, tuning: Mapping[str, str]) -> list[str]
             continue
         if keyword["type"] != "boolean":
             options.append(f"--{name.lower()}={tuning[name]}")
-        elif tuning[name].lower() in ("true", "yes", "1"):
+        elif is_true(tuning[name]):
             options.append(f"--{name.lower()}")
     return options
 

@@ -1,4 +1,4 @@
-"""A picture of a network, with its paths, its faults and who rejected what."""
+"""A picture of a network, with its paths, its faults, who rejected what, and the suspects."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from pathval.configuration.experiment import Experiment
+from pathval.running.locating import Suspects
 from pathval.running.report import NodeReport
 from pathval.support.outputs import whole_file
 from pathval.topology.network import Network
@@ -19,6 +20,7 @@ from pathval.topology.network import Network
 MOST_IDLE_NODES = 150
 MOST_INCHES = 40
 IDLE, HONEST, FAULTY, REJECTING = "#c8c8c8", "#0072b2", "#e69f00", "#c1121f"
+SUSPECT = "#7b2cbf"
 LEGEND = {
     HONEST: ("on a path", "o"),
     FAULTY: ("misbehaves", "D"),
@@ -30,7 +32,13 @@ CAPTION_COLOURS = {IDLE: "gray", REJECTING: REJECTING}  # by the node's colour
 Places = dict[str, tuple[float, float]]
 
 
-def draw(experiment: Experiment, reports: Sequence[NodeReport], title: str, file: Path) -> None:
+def draw(
+    experiment: Experiment,
+    reports: Sequence[NodeReport],
+    suspects: Sequence[Suspects],
+    title: str,
+    file: Path,
+) -> None:
     network = experiment.network
     graph = network.topology.graph
     if len(graph) - len(network.nodes) > MOST_IDLE_NODES:
@@ -50,7 +58,13 @@ def draw(experiment: Experiment, reports: Sequence[NodeReport], title: str, file
         lines = [(places[a], places[b]) for a, b in links]
         axes.add_collection(LineCollection(lines, colors=colour, linewidths=thickness, zorder=1))
     _draw_nodes(axes, places, experiment, {report.node: report for report in reports})
-    figure.legend(loc="outside lower center", ncols=len(LEGEND), frameon=False)
+    _mark_suspects(axes, places, suspects)
+    figure.legend(loc="outside lower center", ncols=len(LEGEND) + 1, frameon=False)
+    save(figure, file)
+
+
+def save(figure: Figure, file: Path) -> None:
+    """In the format that the file's name ends in."""
     with rc_context({"svg.fonttype": "none"}), whole_file(file) as stream:
         figure.savefig(stream, format=file.suffix[1:].lower(), dpi=150)
 
@@ -112,3 +126,13 @@ def _draw_nodes(
         if colour in groups:
             xs, ys = zip(*groups[colour], strict=True)
             axes.scatter(xs, ys, s=160, c=colour, marker=marker, label=label, zorder=2)
+
+
+def _mark_suspects(axes: Axes, places: Places, suspects: Sequence[Suspects]) -> None:
+    """A ring round each, and a band along each set."""
+    if not suspects:
+        return
+    bands = [[places[node] for node in nodes] for nodes in suspects]
+    axes.add_collection(LineCollection(bands, colors=SUSPECT, linewidths=8, alpha=0.3, zorder=1))
+    xs, ys = zip(*set(chain.from_iterable(bands)), strict=True)
+    axes.scatter(xs, ys, s=480, c="none", edgecolors=SUSPECT, label="suspect", gid="suspects")

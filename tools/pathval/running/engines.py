@@ -23,11 +23,19 @@ class Engine:
 
     @property
     def has_dpdk(self) -> bool:
+        return self.name == "fastclick" and self._is_built_with("DPDK")
+
+    @property
+    def simulates_time(self) -> bool:
+        """FastClick does only if it was configured with --enable-simtime."""
+        return self.name != "fastclick" or self._is_built_with("SIMTIME")
+
+    def _is_built_with(self, feature: str) -> bool:
         """Reads the installed headers, since some builds would start DPDK if they were asked."""
         settings = self.program.parents[1] / "include" / "click" / "config-userlevel.h"
-        if self.name != "fastclick" or not settings.is_file():
+        if not settings.is_file():
             return False
-        return "#define HAVE_DPDK 1" in settings.read_text().splitlines()
+        return f"#define HAVE_{feature} 1" in settings.read_text().splitlines()
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         environment = dict(os.environ)
@@ -111,3 +119,10 @@ def choose_engine(name: str | None = None) -> Engine:
     if name not in engines:
         raise PathvalError(f"pathval was built without {name}; configure it --with-click=DIR")
     return engines[name]
+
+
+def choose_simulator(name: str | None = None) -> Engine:
+    """The engine of that name, or the first that has simulated time. miniclick always does."""
+    if name is not None:
+        return choose_engine(name)
+    return next(engine for engine in find_engines().values() if engine.simulates_time)

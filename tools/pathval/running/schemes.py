@@ -12,10 +12,6 @@ from typing import TypedDict
 from pathval.running.engines import build_dir
 from pathval.running.keygen import keygen
 from pathval.support.errors import PathvalError, unknown
-from pathval.support.sequences import distinct
-
-# Keywords that PathInfo has under every scheme, and that can be tuned.
-PATHINFO_KEYWORDS = ("WIRE", "TIME")
 
 
 class Keyword(TypedDict):
@@ -55,6 +51,7 @@ class Traits(TypedDict):
     routers_verify: str
     routers_find_replays: bool
     notices_skipped_routers: bool
+    can_account: bool
     holds_packets: bool
     runs_in_kernel: bool
     public_key: bool
@@ -113,22 +110,6 @@ def role_of(scheme: Scheme, name: str) -> Role:
 
 def names_of(keywords: Iterable[Keyword]) -> list[str]:
     return [keyword["name"] for keyword in keywords]
-
-
-def check_tunable(names: Iterable[str]) -> None:
-    """Requires each to be a keyword of PathInfo, under any scheme."""
-    of_pathinfo = list(PATHINFO_KEYWORDS)
-    of_elements = []
-    for scheme in described_schemes():
-        of_pathinfo += names_of(scheme["keywords"])
-        for role in scheme["roles"]:
-            of_elements += names_of(role["keywords"])
-    for name in names:
-        if name in of_pathinfo:
-            continue
-        if name in of_elements:
-            raise PathvalError(f"{name} is an element's keyword, and --tune takes PathInfo's")
-        raise unknown("keyword", name, distinct(of_pathinfo))
 
 
 def values_of(keyword: Keyword) -> str:

@@ -1,4 +1,4 @@
-"""Running a whole network in one process."""
+"""Running a whole network in one process, as fast as it goes, with perfect links."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Refused(PathvalError):
     """The scheme cannot run on this network, or with this tuning."""
 
     def __init__(self, experiment: Experiment, error: EngineError) -> None:
-        super().__init__(f"{experiment.scheme}: {first_complaint(str(error))}")
+        super().__init__(f"{experiment.scheme_name}: {first_complaint(str(error))}")
 
 
 def simulate(
@@ -42,21 +42,16 @@ def simulate(
     *,
     count: int = COUNT,
     length: int = LENGTH,
-    mtu: int | None = None,
     files: Files | None = None,
     quiet: bool = False,
 ) -> list[NodeReport]:
-    """Sends `count` UDP packets along each flow, or the `count` packets that `files` has.
-
-    Sources reject a packet that would outgrow the `mtu`.
-    """
+    """Sends `count` UDP packets along each flow, or the `count` packets that `files` has."""
     gauges = report.gauges(experiment)
     config = render(
         "network.click",
         experiment=experiment,
         count=count,
         length=length,
-        mtu=mtu,
         files=files,
         ending=print_handlers(report.handlers_of(gauges, experiment.scheme)),
     )

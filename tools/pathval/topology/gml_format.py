@@ -11,7 +11,8 @@ from collections.abc import Iterator
 import networkx as nx
 
 from pathval.support.errors import PathvalError
-from pathval.topology.graphs import LABEL_ATTRIBUTES, GraphNode, assemble, in_lower_case, label_in
+from pathval.topology import measures
+from pathval.topology.graphs import LABEL_ATTRIBUTES, GraphLink, assemble, in_lower_case, node_with
 from pathval.topology.model import Topology
 
 COMMENT = r"#[^\n]*"
@@ -49,7 +50,7 @@ def parse_gml(text: str) -> Topology:
             found[place].append(in_lower_case(values))
     if len(found[GRAPH]) != 1:
         raise PathvalError(f"bad GML: there are {len(found[GRAPH])} graphs; give each its own file")
-    nodes = [GraphNode(_required(node, "id"), label_in(node)) for node in found[NODE]]
+    nodes = [node_with(_required(node, "id"), node) for node in found[NODE]]
 
     # Which of several shortest paths a flow takes depends on the order of the links. For GML that
     # is networkx's order, so that a file keeps its paths from one release to the next.
@@ -57,8 +58,10 @@ def parse_gml(text: str) -> Topology:
     links: nx.Graph[str] = nx.DiGraph() if is_directed else nx.Graph()
     links.add_nodes_from(node.identity for node in nodes)
     for edge in found[EDGE]:
-        links.add_edge(_required(edge, "source"), _required(edge, "target"))
-    return assemble(nodes, links.edges)
+        ends = _required(edge, "source"), _required(edge, "target")
+        if not links.has_edge(*ends):
+            links.add_edge(*ends, values=edge)
+    return assemble(nodes, (GraphLink(*link) for link in links.edges(data="values")))
 
 
 def _required(values: Values, key: str) -> str:
@@ -86,13 +89,20 @@ def _records(text: str) -> Iterator[tuple[Place, Values]]:
                 raise _bad(token, "a ']' closes nothing")
             yield open_records.pop()
             key = ""
-        elif key.lower() in USED_KEYS:
+        elif _is_value_of(key, word):
             values.setdefault(key, _value(word))
             key = ""
         else:
             key = word
     if len(open_records) > 1:
         raise PathvalError("bad GML: the file ends before its last ']'")
+
+
+def _is_value_of(key: str, word: str) -> bool:
+    """What looks like the key of a number may be an unquoted value itself, as in `type weight`."""
+    if key.lower() in measures.ATTRIBUTES:
+        return not word[0].isalpha()
+    return key.lower() in USED_KEYS
 
 
 def _value(word: str) -> str:

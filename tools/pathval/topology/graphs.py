@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from pathval.support.errors import PathvalError, quoted
-from pathval.topology.model import LONGEST_NAME, Topology, name_from
+from pathval.topology.measures import Attributes, Demand, Position, link_with, position_in
+from pathval.topology.model import LONGEST_NAME, Link, Topology, name_from
 
 LABEL_ATTRIBUTES = ("label", "name")
 LONGEST_SUFFIX = len("-1000000")
@@ -16,6 +17,13 @@ T = TypeVar("T")
 class GraphNode(NamedTuple):
     identity: str  # what the file's links call it
     label: str  # empty if it has none
+    position: Position | None = None
+
+
+class GraphLink(NamedTuple):
+    source: str
+    target: str
+    attributes: Attributes
 
 
 def in_lower_case(attributes: Mapping[str, T]) -> dict[str, T]:
@@ -33,25 +41,48 @@ def label_in(attributes: Mapping[str, object]) -> str:
     return ""
 
 
-def assemble(nodes: Iterable[GraphNode], links: Iterable[tuple[str, str]]) -> Topology:
+def node_with(identity: str, attributes: Attributes) -> GraphNode:
+    return GraphNode(identity, label_in(attributes), position_in(attributes))
+
+
+def assemble(
+    nodes: Iterable[GraphNode], links: Iterable[GraphLink], demands: Iterable[Demand] = ()
+) -> Topology:
     labels: dict[str, str] = {}
-    for identity, label in nodes:
+    positions: dict[str, Position] = {}
+    for identity, label, position in nodes:
         if identity in labels:
             raise PathvalError(f"two nodes have the id {quoted(identity)}")
         labels[identity] = label or identity.strip()
+        if position:
+            positions[identity] = position
     if not labels:
         raise PathvalError("the graph has no nodes")
 
     names = _unique_names(labels)
     topology = Topology(labels={names[node]: label for node, label in labels.items()}, ids=names)
     topology.graph.add_nodes_from(names.values())
-    for a, b in links:
-        for end in (a, b):
-            if end not in names:
-                raise PathvalError(f"a link names the unknown node {quoted(end)}")
-        if a != b:
-            topology.graph.add_edge(names[a], names[b])
+    for link in links:
+        _add_link(link, positions, topology)
+    for source, destination, amount in demands:
+        if source != destination and source in names and destination in names:
+            ends = names[source], names[destination]
+            topology.demands[ends] = topology.demands.get(ends, 0) + amount
     return topology
+
+
+def _add_link(link: GraphLink, positions: Mapping[str, Position], topology: Topology) -> None:
+    """Of parallel links, the first counts."""
+    for end in (link.source, link.target):
+        if end not in topology.ids:
+            raise PathvalError(f"a link names the unknown node {quoted(end)}")
+    a, b = topology.ids[link.source], topology.ids[link.target]
+    if a == b or topology.graph.has_edge(a, b):
+        return
+    topology.graph.add_edge(a, b)
+    measured = link_with(link.attributes, positions.get(link.source), positions.get(link.target))
+    if measured != Link():
+        topology.links[frozenset((a, b))] = measured
 
 
 def _unique_names(labels: Mapping[str, str]) -> dict[str, str]:

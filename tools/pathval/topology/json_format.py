@@ -4,14 +4,12 @@ networkx's reader would invent the unknown end of a link, and takes only one nam
 """
 
 import json
-from itertools import chain
 from typing import Any
 
 from pathval.support.errors import PathvalError, quoted
-from pathval.topology.graphs import GraphNode, assemble, in_lower_case, label_in
+from pathval.topology.graphs import GraphLink, GraphNode, assemble, in_lower_case, node_with
+from pathval.topology.measures import demands_in
 from pathval.topology.model import FORMATS, Topology
-
-Link = tuple[str, str]
 
 
 def parse_json(text: str) -> Topology:
@@ -34,33 +32,36 @@ def _topology(document: object) -> Topology:
             f"node-link JSON has a list of 'nodes', and one of 'edges' or 'links'; {FORMATS}"
         )
     graph_nodes = [_node(node, position) for position, node in enumerate(nodes)]
-    return assemble(graph_nodes, _between_ids([_link(link) for link in links], graph_nodes))
+    graph_links = _between_ids([_link(link) for link in links], graph_nodes)
+    about = members.get("graph")
+    matrix = in_lower_case(about).get("demands") if isinstance(about, dict) else None
+    return assemble(graph_nodes, graph_links, demands_in(matrix))
 
 
-def _between_ids(links: list[Link], nodes: list[GraphNode]) -> list[Link]:
+def _between_ids(links: list[GraphLink], nodes: list[GraphNode]) -> list[GraphLink]:
     """Where no link names an id, they go by labels or by positions, as D3 allows."""
-    ends = set(chain.from_iterable(links))
+    ends = {link.source for link in links} | {link.target for link in links}
     if any(node.identity in ends for node in nodes):
         return links
     by_label = {node.label: node.identity for node in nodes}
     by_position = {str(position): node.identity for position, node in enumerate(nodes)}
     for ids in (by_label, by_position):
         if len(ids) == len(nodes) and ends <= ids.keys():
-            return [(ids[a], ids[b]) for a, b in links]
+            return [GraphLink(ids[a], ids[b], attributes) for a, b, attributes in links]
     return links
 
 
 def _node(value: object, position: int) -> GraphNode:
     """One without an id goes by its position."""
     members = _members(value, "a node")
-    return GraphNode(_identity(members.get("id", position)), label_in(members))
+    return node_with(_identity(members.get("id", position)), members)
 
 
-def _link(value: object) -> Link:
+def _link(value: object) -> GraphLink:
     members = _members(value, "a link")
     if "source" not in members or "target" not in members:
         raise PathvalError(f"the link {quoted(value)} needs a 'source' and a 'target'")
-    return _identity(members["source"]), _identity(members["target"])
+    return GraphLink(_identity(members["source"]), _identity(members["target"]), members)
 
 
 def _identity(value: object) -> str:

@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface, ip_address
 
 import networkx as nx
 
 from pathval.support.errors import PathvalError, listed, quoted, unknown
+from pathval.topology.quantities import Sizes
 
 FORMATS = "a topology is pathval's TOML, GraphML, GML, node-link JSON or SNDlib's XML"
 
@@ -20,6 +21,7 @@ LONGEST_NAME = 63
 LONGEST_LABEL = 256  # of which a name is made; normalising can take quadratic time
 NODE_NAME = re.compile(rf"\w[\w.-]{{0,{LONGEST_NAME - 1}}}", re.ASCII)
 ROUTINGS = ("shortest", "ecmp")
+METRICS = ("weight", "distance", "hops")
 MTUS = range(576, 65001)
 
 # The devices that a node makes: for a host's packets, and into and out of an inspecting kernel.
@@ -41,6 +43,10 @@ class Flow:
     paths: tuple[Route, ...] = ()
     via: tuple[str, ...] = ()  # the nodes that its path must cross, in order
     backups: tuple[Route, ...] = ()
+    # These are for a simulation.
+    rate: float | None = None  # in packets a second
+    share: float | None = None  # without a rate: its demand, in times the mean of all flows
+    sizes: Sizes | None = None
 
 
 @dataclass(frozen=True)
@@ -64,12 +70,30 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
+class Conditions:
+    """What a simulated link does to packets, in each direction. None is "not stated"."""
+
+    delay: float | None = None  # in seconds
+    bandwidth: float | None = None  # in bits a second
+    queue: int | None = None  # in packets
+    loss: float | None = None
+    reorder: float | None = None
+
+    def filled_from(self, defaults: Conditions) -> Conditions:
+        stated = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(defaults, **stated)
+
+
+@dataclass(frozen=True)
 class Link:
     """Without `udp` or `routers`, it is a device at each end that carries nothing else."""
 
     mtu: int | None = None
     udp: Mapping[str, Endpoint] = field(default_factory=dict)  # a tunnel's, by node
     routers: Mapping[str, BareAddress] = field(default_factory=dict)  # each node's next hop
+    weight: float | None = None
+    distance: float | None = None  # in km
+    conditions: Conditions = Conditions()
 
 
 @dataclass(frozen=True)
@@ -93,6 +117,13 @@ class Topology:
     inspections: dict[str, Inspection] = field(default_factory=dict)
     lans: dict[str, list[str]] = field(default_factory=dict)  # each host's devices towards its LAN
     probe: bool | None = None
+    settings: dict[str, str] = field(default_factory=dict)  # keywords for the elements
+    demands: dict[tuple[str, str], float] = field(default_factory=dict)
+    metric: str = METRICS[0]  # what a shortest path has least of
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.ids)
 
     def link(self, a: str, b: str) -> Link:
         return self.links.get(frozenset((a, b)), Link())

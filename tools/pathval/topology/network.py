@@ -12,7 +12,7 @@ from pathval.support.sequences import distinct
 from pathval.topology import load
 from pathval.topology.addressing import host_addresses
 from pathval.topology.model import Address, Flow, Route, Topology
-from pathval.topology.routing import Ends, route_flows
+from pathval.topology.routing import route_flows
 
 MOST_NEIGHBOURS = 1024  # as in PathForward
 
@@ -51,6 +51,7 @@ class Network:
     paths: Sequence[Route]  # those, and the ways back
     backups: frozenset[Route]  # those of all these that are kept in reserve
     nodes: Mapping[str, Node]  # those on a path, flow by flow and hop by hop
+    wanted_flows: Sequence[Flow]  # as they were asked for
 
     @property
     def hosts(self) -> list[Node]:
@@ -76,24 +77,17 @@ class Network:
         if not self.backups:
             return self
         flows = []
-        for (source, destination), paths in self.flows.items():
+        for flow in self.wanted_flows:
+            paths = self.flows[flow.source, flow.destination]
             usual = tuple(path for path in paths if path not in self.backups)
-            flows.append(Flow(source, destination, paths=usual))
+            flows.append(replace(flow, paths=usual, via=(), backups=()))
         return plan(self.topology, flows)
 
 
-def load_network(file: Path, ends: Ends | None = None, routing: str | None = None) -> Network:
-    """A flow between the two `ends` replaces the file's flows, and `routing` replaces theirs."""
+def load_network(file: Path) -> Network:
+    """With the file's own flows."""
     topology = load(file)
-    flows = topology.flows
-    if ends:
-        source, destination = ends
-        flows = [Flow(topology.find(source), topology.find(destination))]
-    if not flows:
-        raise PathvalError(f"{file} has no flows; give --from and --to")
-    if routing:
-        flows = [replace(flow, routing=routing) for flow in flows]
-    return plan(topology, flows)
+    return plan(topology, topology.flows)
 
 
 def plan(topology: Topology, flows: Sequence[Flow]) -> Network:
@@ -116,7 +110,7 @@ def plan(topology: Topology, flows: Sequence[Flow]) -> Network:
 
     paths = with_ways_back(list(chain.from_iterable(routed.values())))
     nodes = _nodes(topology, paths, _hop_by_hop(routed.values()))
-    return Network(topology, routed, paths, frozenset(with_ways_back(backups)), nodes)
+    return Network(topology, routed, paths, frozenset(with_ways_back(backups)), nodes, flows)
 
 
 def line(routers: int) -> Network:

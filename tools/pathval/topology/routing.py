@@ -1,7 +1,7 @@
 """The paths of each flow."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import cast
 
@@ -16,10 +16,12 @@ MOST_EQUAL_COST_PATHS = 16
 
 Ends = tuple[str, str]
 Predecessors = Mapping[str, Sequence[str]]  # each node's, on its shortest paths from one source
+Cost = Callable[[str, str, object], int]  # of the link between two nodes, as networkx asks for it
 
 
 def route_flows(topology: Topology, flows: Sequence[Flow]) -> dict[Ends, Sequence[Route]]:
     """By the flows' ends, in the flows' order."""
+    cost = cost_of_links(topology)
     routed: dict[Ends, Sequence[Route]] = {}
     equal_cost_flows: dict[str, list[Flow]] = defaultdict(list)  # by source
     for flow in flows:
@@ -27,29 +29,53 @@ def route_flows(topology: Topology, flows: Sequence[Flow]) -> dict[Ends, Sequenc
             raise PathvalError(f"a flow runs {_ends(flow)}; it needs two different nodes")
         if (flow.source, flow.destination) in routed:
             raise PathvalError(f"two flows run {_ends(flow)}; give one all the paths")
-        # All paths of equal cost are as long as one, so that one serves for the checks.
         paths: Sequence[Route] = flow.paths
         if flow.via:
-            paths = [_path_via(topology, flow)]
+            paths = [_path_via(topology, flow, cost)]
         elif not paths:
-            paths = [_shortest_path(topology, flow)]
+            paths = [_shortest_path(topology, flow, cost)]
         _check_length(flow, [*paths, *flow.backups])
         routed[flow.source, flow.destination] = paths
         if flow.routing == "ecmp" and not flow.paths and not flow.via:
             equal_cost_flows[flow.source].append(flow)
-    return routed | _route_at_equal_cost(topology, equal_cost_flows)
+    return routed | _route_at_equal_cost(topology, equal_cost_flows, cost)
 
 
-def _shortest_path(topology: Topology, flow: Flow) -> Route:
+def cost_of_links(topology: Topology) -> Cost | None:
+    """None if paths go by hops. Costs are whole millionths, so that equal sums compare equal."""
+    if topology.metric == "hops":
+        return None
+    stated = {}
+    for ends, link in topology.links.items():
+        value = link.weight if topology.metric == "weight" else link.distance
+        if value is not None:
+            stated[ends] = max(round(value * 1e6), 1)
+    if topology.metric == "distance" and len(stated) < topology.graph.number_of_edges():
+        raise PathvalError("not every link has a distance; choose another --metric")
+    if not stated:
+        return None
+    return lambda a, b, _: stated.get(frozenset((a, b)), 1_000_000)
+
+
+def way_round(topology: Topology, start: str, avoided: str, end: str) -> Route | None:
+    """The shortest path that does not visit the `avoided` node, if there is any."""
+    graph = nx.restricted_view(topology.graph, [avoided], [])
     try:
-        return tuple(nx.shortest_path(topology.graph, flow.source, flow.destination))
+        return tuple(nx.shortest_path(graph, start, end, cost_of_links(topology)))
+    except nx.NetworkXNoPath:
+        return None
+
+
+def _shortest_path(topology: Topology, flow: Flow, cost: Cost | None) -> Route:
+    try:
+        return tuple(nx.shortest_path(topology.graph, flow.source, flow.destination, cost))
     except nx.NetworkXNoPath:
         raise PathvalError(
             f"there is no route {_ends(flow)}; no chain of links joins them"
         ) from None
 
 
-def _path_via(topology: Topology, flow: Flow) -> Route:
+def _path_via(topology: Topology, flow: Flow, cost: Cost | None) -> Route:
     """From each stop, the shortest way to the next that meets no earlier node or later stop."""
     stops = [flow.source, *flow.via, flow.destination]
     if len(set(stops)) < len(stops):
@@ -59,7 +85,7 @@ def _path_via(topology: Topology, flow: Flow) -> Route:
         avoided = [*path[:-1], *stops[number + 1 :]]
         graph = nx.restricted_view(topology.graph, avoided, [])
         try:
-            path += nx.shortest_path(graph, path[-1], stop)[1:]
+            path += nx.shortest_path(graph, path[-1], stop, cost)[1:]
         except nx.NetworkXNoPath:
             raise PathvalError(
                 f"the flow {_ends(flow)} finds no way from {path[-1]} to {stop} that visits each "
@@ -75,16 +101,17 @@ def _check_length(flow: Flow, paths: Sequence[Route]) -> None:
 
 
 def _route_at_equal_cost(
-    topology: Topology, flows_by_source: Mapping[str, Sequence[Flow]]
+    topology: Topology, flows_by_source: Mapping[str, Sequence[Flow]], cost: Cost | None
 ) -> dict[Ends, Sequence[Route]]:
     """networkx's all_shortest_paths would search the whole graph again for each flow."""
     routed: dict[Ends, Sequence[Route]] = {}
     with_more_paths: list[Flow] = []
     for source, flows in flows_by_source.items():
-        predecessors = cast(Predecessors, nx.predecessor(topology.graph, source))
+        predecessors = _predecessors(topology, source, cost)
         for flow in flows:
             every = _paths_to(flow.destination, predecessors)
             routed[source, flow.destination] = list(islice(every, MOST_EQUAL_COST_PATHS))
+            _check_length(flow, routed[source, flow.destination])
             if next(every, None):
                 with_more_paths.append(flow)
     if with_more_paths:
@@ -95,6 +122,13 @@ def _route_at_equal_cost(
             f"{_ends(with_more_paths[0])}{also}; a flow's 'paths' can list more"
         )
     return routed
+
+
+def _predecessors(topology: Topology, source: str, cost: Cost | None) -> Predecessors:
+    if cost is None:
+        return cast(Predecessors, nx.predecessor(topology.graph, source))
+    predecessors, _ = nx.dijkstra_predecessor_and_distance(topology.graph, source, weight=cost)
+    return predecessors
 
 
 def _paths_to(node: str, predecessors: Predecessors) -> Iterator[Route]:

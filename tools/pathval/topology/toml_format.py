@@ -10,6 +10,8 @@ import rtoml
 from pathval.support.errors import PathvalError, quoted, unknown, within
 from pathval.support.sequences import distinct
 from pathval.topology.model import FORMATS, ROUTINGS, Flow, Route, Topology
+from pathval.topology.quantities import rate_of, sizes_of
+from pathval.topology.settings import setting_of
 from pathval.topology.toml_links import read_links
 from pathval.topology.toml_nodes import read_node
 from pathval.topology.toml_values import (
@@ -21,11 +23,12 @@ from pathval.topology.toml_values import (
     mtu_of,
     names_of,
     node_of,
+    read_each,
     refuse_in_version_1,
 )
 
-KEYS_OF_VERSION_2 = ("link", "probe")
-FLOW_KEYS_OF_VERSION_2 = ("via", "backup")
+KEYS_OF_VERSION_2 = ("link", "probe", "settings")
+FLOW_KEYS_OF_VERSION_2 = ("via", "backup", "rate", "sizes")
 # A file that has no such line was not meant to be one of ours.
 KEY_AND_VALUE = re.compile(r"^[ \t\"']*+(version|links)[ \t\"']*+=", re.IGNORECASE | re.MULTILINE)
 
@@ -50,6 +53,10 @@ def parse_toml(text: str) -> Topology:
     if "probe" in fields:
         with within("probe"):
             topology.probe = expect(bool, fields["probe"])
+    with within("settings"):
+        for name, value in expect(dict, fields.get("settings", {})).items():
+            keyword, text = setting_of(name, value)
+            topology.settings[keyword] = text
     for number, flow in enumerate(list_of(fields.get("flow", [])), 1):
         with within(f"flow {number}"):
             topology.flows.append(_flow(flow, topology, version))
@@ -105,6 +112,7 @@ def _flow(table: object, topology: Topology, version: int) -> Flow:
         paths=_paths(fields.get("paths", []), ends, topology),
         via=_waypoints(fields, topology),
         backups=_paths(fields.get("backup", []), ends, topology),
+        **read_each(fields, {"rate": rate_of, "sizes": sizes_of}),
     )
 
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from pathval.support.errors import PathvalError, quoted, within
-from pathval.topology.model import NODE_NAME, Endpoint, Link, Topology
+from pathval.topology import quantities
+from pathval.topology.model import NODE_NAME, Conditions, Endpoint, Link, Topology
 from pathval.topology.toml_values import (
     bare_address_of,
     expect,
@@ -16,6 +17,7 @@ from pathval.topology.toml_values import (
     mtu_of,
     names_of,
     number_in,
+    read_each,
 )
 
 PORTS = range(1, 65535)  # a tunnel also names the port after its own
@@ -24,6 +26,13 @@ ENDPOINT_FORMS = (
     re.compile(r"\[(?P<address>.*)\](?::(?P<port>\d{1,9}))?", re.ASCII),
     re.compile(r"(?P<address>[^:]*):(?P<port>\d{1,9})", re.ASCII),
 )
+CONDITION_READERS = {
+    "delay": quantities.delay_of,
+    "bandwidth": quantities.bandwidth_of,
+    "queue": quantities.queue_of,
+    "loss": quantities.probability_of,
+    "reorder": quantities.probability_of,
+}
 
 T = TypeVar("T")
 
@@ -58,7 +67,8 @@ def _add_chain(names: Sequence[str], spellings: dict[str, str], topology: Topolo
 
 
 def _read_link(table: object, spellings: dict[str, str], topology: Topology) -> None:
-    fields = fields_of(table, required=("between",), optional=("mtu", "udp", "nat", "routers"))
+    optional = ("mtu", "udp", "nat", "routers", "weight", *CONDITION_READERS)
+    fields = fields_of(table, required=("between",), optional=optional)
     ends = names_of(fields["between"])
     if len(ends) > 2:
         raise PathvalError("'between' names two nodes; give each link a [[link]] of its own")
@@ -70,10 +80,10 @@ def _read_link(table: object, spellings: dict[str, str], topology: Topology) -> 
     if "nat" in fields and "udp" not in fields:
         raise PathvalError("'nat' goes with 'udp'; only a tunnel can cross a NAT")
 
-    link = Link()
-    if "mtu" in fields:
-        with within("mtu"):
-            link = replace(link, mtu=mtu_of(fields["mtu"]))
+    link = Link(
+        **read_each(fields, {"mtu": mtu_of, "weight": quantities.weight_of}),
+        conditions=Conditions(**read_each(fields, CONDITION_READERS)),
+    )
     if "udp" in fields:
         link = replace(link, udp=_tunnel(fields, ends))
     if "routers" in fields:

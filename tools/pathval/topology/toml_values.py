@@ -1,11 +1,11 @@
 """Reading the values in a TOML topology: tables, lists, names and addresses."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from ipaddress import ip_address, ip_interface
 from typing import Any, TypeVar
 
-from pathval.support.errors import PathvalError, quoted, unknown
+from pathval.support.errors import PathvalError, quoted, unknown, within
 from pathval.topology.model import MTUS, Address, BareAddress, Topology
 
 NEWEST_VERSION = 2
@@ -36,6 +36,18 @@ def fields_of(
         if key not in fields:
             raise missing(key)
     return fields
+
+
+def read_each(
+    fields: Mapping[str, object], readers: Mapping[str, Callable[[object], object]]
+) -> dict[str, Any]:
+    """The values of those keys that are there and have a reader."""
+    values = {}
+    for key, read in readers.items():
+        if key in fields:
+            with within(key):
+                values[key] = read(fields[key])
+    return values
 
 
 def missing(key: str) -> PathvalError:

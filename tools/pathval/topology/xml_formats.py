@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from lxml import etree
 
 from pathval.support.errors import PathvalError, quoted
-from pathval.topology.graphs import GraphNode, assemble, in_lower_case, label_in
+from pathval.topology.graphs import GraphLink, GraphNode, assemble, in_lower_case, node_with
+from pathval.topology.measures import Attributes, Demand, amount_of
 from pathval.topology.model import FORMATS, Topology
 
 # From this version on, libxml2 limits what entities expand to even where it takes long texts,
@@ -28,11 +29,12 @@ DRAWN_LABELS = (
 def parse_xml(text: str) -> Topology:
     root = _root_of(text)
     kind = str(root.tag).rpartition("}")[2]
-    links = [*_edges(root), *_sndlib_links(root)]
+    keys = {key.get("id", ""): key.get("attr.name", "") for key in root.iterfind("{*}key")}
+    links = [*_edges(root, keys), *_sndlib_links(root)]
     if kind != "graphml" and not links:
         raise PathvalError(f"this is XML of the kind {quoted(kind)}, not GraphML; {FORMATS}")
-    keys = {key.get("id", ""): key.get("attr.name", "") for key in root.iterfind("{*}key")}
-    return assemble((_node(node, keys) for node in root.iterfind(".//{*}node")), links)
+    nodes = (_node(node, keys) for node in root.iterfind(".//{*}node"))
+    return assemble(nodes, links, _sndlib_demands(root))
 
 
 def _root_of(text: str) -> etree._Element:
@@ -65,26 +67,51 @@ def _is_serious(fault: etree._LogEntry) -> bool:
     return is_unknown_entity or fault.level >= etree.ErrorLevels.ERROR
 
 
-def _edges(root: etree._Element) -> Iterator[tuple[str, str]]:
-    for edge in root.iterfind(".//{*}edge"):
-        yield edge.get("source", ""), edge.get("target", "")
-
-
-def _sndlib_links(root: etree._Element) -> Iterator[tuple[str, str]]:
-    for link in root.iterfind("{*}networkStructure/{*}links/{*}link"):
-        yield link.findtext("{*}source", "").strip(), link.findtext("{*}target", "").strip()
-
-
-def _node(node: etree._Element, keys: Mapping[str, str]) -> GraphNode:
+def _attributes(element: etree._Element, keys: Mapping[str, str]) -> Attributes:
     """`keys` has the names of the file's attributes, by their ids."""
     attributes = {}
-    for item in node.iterfind("{*}data"):
+    for item in element.iterfind("{*}data"):
         name = keys.get(item.get("key", ""), "")
         attributes[name] = item.text
-    label = label_in(in_lower_case(attributes))
-    if not label:
-        label = _drawn_label(node)
-    return GraphNode(node.get("id", ""), label)
+    return in_lower_case(attributes)
+
+
+def _edges(root: etree._Element, keys: Mapping[str, str]) -> Iterator[GraphLink]:
+    for edge in root.iterfind(".//{*}edge"):
+        yield GraphLink(edge.get("source", ""), edge.get("target", ""), _attributes(edge, keys))
+
+
+def _node(element: etree._Element, keys: Mapping[str, str]) -> GraphNode:
+    attributes = {**_sndlib_position(element), **_attributes(element, keys)}
+    node = node_with(element.get("id", ""), attributes)
+    return node._replace(label=node.label or _drawn_label(element))
+
+
+def _sndlib_ends(element: etree._Element) -> tuple[str, str]:
+    return element.findtext("{*}source", "").strip(), element.findtext("{*}target", "").strip()
+
+
+def _sndlib_links(root: etree._Element) -> Iterator[GraphLink]:
+    for link in root.iterfind("{*}networkStructure/{*}links/{*}link"):
+        yield GraphLink(*_sndlib_ends(link), {})
+
+
+def _sndlib_demands(root: etree._Element) -> Iterator[Demand]:
+    for demand in root.iterfind("{*}demands/{*}demand"):
+        amount = amount_of(demand.findtext("{*}demandValue"))
+        if amount:
+            yield Demand(*_sndlib_ends(demand), amount)
+
+
+def _sndlib_position(node: etree._Element) -> Attributes:
+    """Its coordinates may also be those of a drawing."""
+    nodes = node.getparent()
+    if nodes is None or nodes.get("coordinatesType") != "geographical":
+        return {}
+    return {
+        "longitude": node.findtext("{*}coordinates/{*}x"),
+        "latitude": node.findtext("{*}coordinates/{*}y"),
+    }
 
 
 def _drawn_label(node: etree._Element) -> str:

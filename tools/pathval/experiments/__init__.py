@@ -1,0 +1,1 @@
+"""Experiments in simulated time: links, traffic, attackers, and what comes of them."""

@@ -1,0 +1,84 @@
+"""Many trials: under several schemes, with several seeds, and over the values of one parameter."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pathval.experiments.simulator import Outcome, simulate
+from pathval.experiments.trial import Trial
+from pathval.running.engines import Engine
+from pathval.running.simulation import Refused
+from pathval.running.tuning import tuned
+from pathval.support.errors import PathvalError
+from pathval.support.terminal import warn, working
+
+
+@dataclass(frozen=True)
+class Point:
+    """One value of the parameter, and the trial that it makes."""
+
+    value: str | None
+    trial: Trial
+    keywords: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Study:
+    schemes: Sequence[str | None]  # None is plain forwarding
+    seeds: Sequence[int]
+    parameter: str | None  # without one, there is one point
+    points: Sequence[Point]
+
+    @property
+    def is_one_run(self) -> bool:
+        return len(self.schemes) == len(self.seeds) == len(self.points) == 1
+
+    @property
+    def has_attacker(self) -> bool:
+        return bool(self.points[0].trial.experiment.faults)
+
+
+@dataclass(frozen=True)
+class Series:
+    """The outcomes of one scheme at one point: one for each seed."""
+
+    scheme: str
+    value: str | None
+    outcomes: Sequence[Outcome]
+
+
+@dataclass
+class Results:
+    study: Study
+    engine: Engine
+    series: list[Series] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)  # why the others could not run
+
+
+def carry_out(study: Study, engine: Engine) -> Results:
+    """Fails only if nothing can run."""
+    results = Results(study, engine)
+    warned = set()
+    for scheme in study.schemes:
+        for point in study.points:
+            try:
+                series = _series(scheme, point, study.seeds, engine)
+            except Refused as error:
+                results.refusals.append(str(error))
+                continue
+            results.series.append(series)
+            warn(*(text for text in series.outcomes[0].warnings if text not in warned))
+            warned.update(series.outcomes[0].warnings)
+    if not results.series:
+        raise PathvalError(results.refusals[0])
+    return results
+
+
+def _series(scheme: str | None, point: Point, seeds: Sequence[int], engine: Engine) -> Series:
+    experiment = tuned(replace(point.trial.experiment, scheme=scheme), point.keywords)
+    outcomes = []
+    for seed in seeds:
+        with working(f"running {experiment.scheme_name} on {engine.name}, with the seed {seed}"):
+            outcomes.append(
+                simulate(replace(point.trial, experiment=experiment, seed=seed), engine)
+            )
+    return Series(experiment.scheme_name, point.value, outcomes)

@@ -1,0 +1,23 @@
+"""Keywords for the elements, as --tune and a topology's [settings] give them."""
+
+import re
+
+from pathval.support.errors import PathvalError, quoted
+
+# PathInfo's keywords that the topology and the key authority decide.
+RESERVED_KEYWORDS = ("SCHEME", "PATH", "DUPLEX", "ADDRESS", "FILE", "SEED")
+NAME = re.compile(r"[A-Za-z_]+")
+# A keyword that is given for one node has two words. Neither means anything to Click's parser.
+VALUE = re.compile(r"\w[\w.-]*( \w[\w.-]*)?", re.ASCII)
+
+
+def setting_of(name: str, value: object) -> tuple[str, str]:
+    """The keyword in upper case, and its value as Click reads it."""
+    text = str(value).lower() if isinstance(value, bool) else str(value).strip()
+    if not NAME.fullmatch(name) or not VALUE.fullmatch(text):
+        raise PathvalError(
+            f"give a keyword and one word or number, as in GROUP=16, not {quoted(f'{name}={text}')}"
+        )
+    if name.upper() in RESERVED_KEYWORDS:
+        raise PathvalError(f"{name.upper()} is not for tuning")
+    return name.upper(), text
