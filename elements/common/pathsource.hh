@@ -87,6 +87,13 @@ A line for each reason: the count, a tab, and the reason.
 
 Control messages accepted. C<control_drops> and C<control_drop_details> count the others.
 
+=h account read-only
+
+Under PathInfo's ACCOUNT, or this element's: the packets that its node has protected or verified. The
+first line is "since" and the first second that is still whole. Each other line has, between tabs, a
+second of the packets' timestamps, the proofs, the packets, the neighbour that they came from, and the
+session's nodes.
+
 =h overhead read-only
 
 The most bytes added to a packet.

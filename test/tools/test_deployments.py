@@ -9,8 +9,9 @@ import pytest
 from command import FAT_TREE, GOLDEN, LINE, call, complaint, every_click, needs, output, result
 from pathval.deployment.prefixes import ProtectedAddresses
 from pathval.running.engines import find_engines
-from pathval.topology.model import Endpoint, Inspection, Link
+from pathval.topology.model import Conditions, Endpoint, Inspection, Link
 from pathval.topology.network import load_network
+from pathval.topology.quantities import IMIX
 from profiles import all_profiles
 
 VERSION_2 = GOLDEN / "version-2.toml"
@@ -55,6 +56,10 @@ def test_version_2_keeps_its_meaning(tmp_path, save):
     }
     routers = {"c": ip_address("203.0.113.1"), "fw2": ip_address("fe80::1")}
     assert topology.link("c", "fw2") == Link(1500, routers=routers)
+    conditions = Conditions(delay=0.005, bandwidth=1e9, queue=100, loss=0.001, reorder=0.01)
+    assert topology.link("fw2", "ids") == Link(weight=2.5, conditions=conditions)
+    assert (topology.flows[1].rate, topology.flows[1].sizes) == (200, IMIX)
+    assert topology.settings == {"MAX_AGE": "5s"}
     assert topology.inspections == {
         "fw": Inspection(wires=None, shows_probes=False),
         "ids": Inspection(wires=("eth2", "eth3"), shows_probes=False),
@@ -72,6 +77,15 @@ def test_version_2_keeps_its_meaning(tmp_path, save):
         (f'{START}[[link]]\nbetween = "s R"', "differ only in letter case"),
         (f'{LINK}[[link]]\nbetween = "r s"', "link 2: an earlier [[link]]"),
         (f"{LINK}mtu = 100", "mtu: must be from 576"),
+        (f"{LINK}delay = 5", "delay: give a time of up to 60s with its unit"),
+        (f'{LINK}bandwidth = "1GBps"', "is in bytes"),
+        (f"{LINK}loss = nan", "loss: give a number from 0 to 1"),
+        (f"{LINK}weight = 0", "weight: give a number above 0"),
+        (f"{LINK}queue = 1.5", "queue: give a number of packets"),
+        (f"{START}{FLOW}rate = true", "rate: give a number of packets a second"),
+        (f"{START}{FLOW}sizes = [100, 20]", "sizes of IP packets from 28"),
+        (f'{START}{FLOW}[settings]\nGROUP = "1);x"', "settings: give a keyword and one word"),
+        (f"{START}{FLOW}[settings]\nGRUOP = 1", "did you mean 'GROUP'"),
         (f'{LINK}udp = {{ s = "192.0.2.1" }}', "udp: it has no address for r"),
         (TUNNEL.replace(" r =", " d ="), "unknown key 'd'"),
         (TUNNEL.replace("192.0.2.2", "::2"), "both ends need IPv4 addresses, or both IPv6"),
@@ -152,7 +166,7 @@ def test_a_scheme_that_cannot_do_the_job_is_refused_at_once(tmp_path, profile):
 
 
 def test_run_leaves_backups_idle_and_keeps_to_the_narrowest_link():
-    answer = result("run", VERSION_2, "--scheme=opt", "--length=1300")
+    answer = result("run", VERSION_2, "--scheme=opt", "--length=1300", "--count=200")
     assert [" ".join(path) for path in answer["paths"]] == ["a fw ids b", "c fw2 a fw ids b"]
     assert answer["runs"][0]["nodes"][0]["rejected"] == {"too big": 200}
 
@@ -172,6 +186,22 @@ def test_several_paths_are_probed_unless_that_is_costly(tmp_path, first_line, sc
     output(*generating(tmp_path, text, f"--scheme={scheme}", "--mtu=9000"))
     configuration = (tmp_path / "out" / "nodes" / "h0.click").read_text()
     assert ("PathProbe" in configuration, "SPREAD flow" in configuration) == (is_probed, True)
+
+
+def test_settings_reach_the_generated_elements(tmp_path):
+    text = (
+        f'{START}{FLOW}[settings]\nmax_age = "5s"\nreplay = true\nSPREAD = "flow"\nACCOUNT = true'
+    )
+    output(*generating(tmp_path, text, "--tune=spread=packet"))
+    host, router = ((tmp_path / "out" / "nodes" / f"{node}.click").read_text() for node in "sr")
+    assert "PathRouter(r, FROM s d, MAX_AGE 5s, REPLAY true)" in router
+    assert "PathSource(s, SPREAD packet, MAX_AGE 5s)" in host
+    assert "FILE keys/r.keys, ACCOUNT true)" in router
+
+
+def test_a_waypoint_refuses_routers_that_are_set_to_leave_payloads_alone(tmp_path):
+    text = f'{START}{FLOW}[node.r]\ninspect = "kernel"'
+    assert "leave PAYLOAD out" in complaint(*generating(tmp_path, text, "--tune=PAYLOAD=never"))
 
 
 def test_a_lone_path_is_not_probed(tmp_path):

@@ -14,6 +14,16 @@ def test_the_tutorial(tmp_path):
     tutorial.follow(tutorial.like_a_clone(tmp_path), "A first graph", "Swapping schemes")
 
 
+def test_the_tutorials_evaluation(tmp_path):
+    tutorial.follow(tutorial.like_a_clone(tmp_path), "An evaluation")
+    assert len((tmp_path / "geant.csv").read_text().splitlines()) > 3 * 12
+    assert "time to detect" in (tmp_path / "geant.svg").read_text()
+
+
+def test_the_page_on_experiments(tmp_path):
+    tutorial.follow(tutorial.like_a_clone(tmp_path), "One run", "Many runs", page="experiments.md")
+
+
 def test_the_example_topology(tmp_path):
     page = (ROOT / "docs" / "topologies.md").read_text()
     (tmp_path / "example").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])

@@ -75,14 +75,15 @@ def test_a_host_can_be_a_router_too(engine, tmp_path):
 
 def test_the_table_says_where_and_why():
     text = output("run", LINE, "--scheme=OPT", "--skip=r2")
-    assert re.search(r"^r3 +- +- +- +200 bad proof \(from r2\)$", text, re.MULTILINE)
+    assert re.search(r"^r3 +- +- +- +200 bad proof$", text, re.MULTILINE)
+    assert "suspects: r1 or r2" in text and "leaves out processor time" in text
     assert "sent 200, delivered 0, rejected 200" in text
 
 
 def test_json_keeps_its_members():
     answer = result("run", LINE, "--scheme=opt", "--skip=r2", "--engine=miniclick")
     (run,) = answer.pop("runs")
-    assert answer == {"engine": "miniclick", "paths": [["s", "r1", "r2", "r3", "d"]]}
+    assert (answer["engine"], answer["paths"]) == ("miniclick", [["s", "r1", "r2", "r3", "d"]])
     assert run.pop("nodes")[3] == {
         "node": "r3",
         "sent": 0,
@@ -95,13 +96,8 @@ def test_json_keeps_its_members():
         "control_messages": 0,
         "findings": [],
     }
-    assert run == {
-        "scheme": "opt",
-        "sent": 200,
-        "delivered": 0,
-        "rejected": 200,
-        "header_bytes": 128,
-    }
+    released = {"scheme": "opt", "sent": 200, "delivered": 0, "rejected": 200, "header_bytes": 128}
+    assert {member: run[member] for member in released} == released
 
 
 def test_an_insecure_scheme_gets_a_warning(tmp_path):
@@ -172,7 +168,9 @@ def test_the_picture_marks_rejections(tmp_path):
         "agg6",
         "50 bad proof",
     ]
-    assert {"core1", "skip", "h9"} < {text.text for text in texts}
+    assert {"core1", "skip", "h9", "suspect"} < {text.text for text in texts}
+    (rings,) = ElementTree.parse(tmp_path / "net.svg").iterfind(".//{*}g[@id='suspects']")
+    assert len(rings.findall(".//{*}use")) == 2
 
 
 @pytest.mark.parametrize(
@@ -184,14 +182,14 @@ def test_the_picture_marks_rejections(tmp_path):
         ("--scheme=opt --drop=d --from=s --to=r2", "no path goes through that node"),
         ("--scheme=opt --skip=r1 --drop=r1", "cannot both skip and drop"),
         ("--scheme=opt --reorder=r3", "no router follows it"),
-        ("--scheme=opt --skip=r1 --probability=0.5", "--probability goes with"),
+        ("--scheme=opt --probability=0.5", "--probability goes with"),
         ("--scheme=opt --drop=r1 --probability=nan", "a number from 0 to 1"),
         ("--scheme=opt --count=0", "a whole number from 1"),
         ("--scheme=opt --from=s", "both --from and --to"),
         ("--scheme=opt --tune=GROUP=1);Discard(", "a keyword and one word"),
         ("--scheme=opt --tune=SEED=1", "SEED is not for tuning"),
         ("--scheme=opt --tune=GRUOP=4", "GRUOP"),
-        ("--scheme=opt --tune=PAYLOAD=never", "PAYLOAD is an element's keyword"),
+        ("--scheme=icing --tune=PAYLOAD=never", "leave PAYLOAD out"),
         ("--scheme=symphony --tune=GROUP=0", "GROUP must be from 1 to"),
         ("--scheme=all --draw=a.svg", "--draw shows one scheme"),
         ("--scheme=opt --draw=a.gif", "ends in .svg"),
@@ -215,7 +213,7 @@ def test_a_missing_build_is_named(monkeypatch, tmp_path):
 def test_comparing_goes_on_past_a_scheme_that_refuses():
     status, out, err = call("run", LINE, "--scheme=all", "--tune=GROUP=17", "--count=1")
     assert (status, "symphony-pr" in err, "symphony-pr" in out) == (1, True, False)
-    assert re.search(r"^mask +56 +1 +1 +none$", out, re.MULTILINE)
+    assert re.search(r"^mask +1 +1 .* 56 +0 +none$", out, re.MULTILINE)
 
 
 def test_each_scheme_that_refuses_gets_a_line():

@@ -1,18 +1,20 @@
 """What `pathval run` prints."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from pathval.commands import tables
 from pathval.experiments.figures import Figure, figures_for
 from pathval.experiments.metrics import Metrics
 from pathval.experiments.simulator import Outcome
-from pathval.experiments.study import Results, Series
+from pathval.experiments.study import Results, Series, Study
 from pathval.running import report
 from pathval.support import terminal
 
-MOST_SETS_SHOWN = 3
+MOST_SETS_SHOWN = 4
+
+Row = dict[str, str]  # cells, by their headings
 
 
 def show(results: Results, *, by_flow: bool) -> None:
@@ -49,24 +51,44 @@ def caption(results: Results) -> str:
 
 
 def _show_figures(results: Results, *, by_flow: bool) -> None:
-    figures = figures_for(has_attacker=results.study.has_attacker)
-    parameter = results.study.parameter
-    has_verdicts = not by_flow and not results.study.is_one_run
-    headings = ["scheme", *([parameter] if parameter else []), *(["flow"] if by_flow else [])]
-    headings += [">sent", ">delivered", *(">" + _heading(figure) for figure in figures)]
-    table = terminal.table(*headings, *(["suspects", "notes"] if has_verdicts else []))
-
+    rows: list[Row] = []
     for series in results.series:
-        names = [series.scheme, *([str(series.value)] if parameter else [])]
+        names = {"scheme": series.scheme}
+        if results.study.parameter:
+            names[results.study.parameter] = str(series.value)
         if by_flow:
-            for ends in series.outcomes[0].flows:
-                runs = [outcome.flows[ends] for outcome in series.outcomes]
-                table.add_row(*names, " to ".join(ends), *_cells(runs, figures))
-            continue
-        cells = _cells([outcome.total for outcome in series.outcomes], figures)
-        verdicts = [_suspects_of(series), _notes_of(series)] if has_verdicts else []
-        table.add_row(*names, *cells, *verdicts)
+            rows += [names | row for row in _rows_of_flows(series, results.study)]
+        else:
+            rows.append(names | _row_of_totals(series, results.study))
+
+    headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+    table = terminal.table(*headings)
+    for row in rows:
+        table.add_row(*(row[heading] for heading in headings))
     terminal.show(table)
+
+
+def _rows_of_flows(series: Series, study: Study) -> Iterator[Row]:
+    for ends in series.outcomes[0].flows:
+        runs = [outcome.flows[ends] for outcome in series.outcomes]
+        yield {"flow": " to ".join(ends), **_means(runs, study)}
+
+
+def _row_of_totals(series: Series, study: Study) -> Row:
+    row = _means([outcome.total for outcome in series.outcomes], study)
+    if study.is_one_run:  # it has its nodes' table, and lines for its suspects
+        return row
+    return {**row, "suspects": _suspects_of(series), "notes": _notes_of(series)}
+
+
+def _means(runs: Sequence[Metrics], study: Study) -> Row:
+    row = {
+        ">sent": _mean([run.sent for run in runs]),
+        ">delivered": _mean([run.delivered for run in runs]),
+    }
+    for figure in figures_for(has_attacker=study.has_attacker):
+        row[">" + _heading(figure)] = _mean(figure.values_in(runs))
+    return row
 
 
 def _heading(figure: Figure) -> str:
@@ -74,11 +96,6 @@ def _heading(figure: Figure) -> str:
     if figure.unit != "packets":
         lines.append(figure.unit)
     return "\n".join(lines)
-
-
-def _cells(runs: Sequence[Metrics], figures: Sequence[Figure]) -> list[str]:
-    counts = [[run.sent for run in runs], [run.delivered for run in runs]]
-    return [_mean(values) for values in (*counts, *(each.values_in(runs) for each in figures))]
 
 
 def _mean(values: Sequence[float]) -> str:

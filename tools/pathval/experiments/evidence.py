@@ -57,8 +57,8 @@ def evidence_of(trial: Trial, readings: Readings, reports: Sequence[NodeReport])
 
     sessions: dict[Route, list[Route]] = defaultdict(list)
     for path in network.flow_paths:
-        name = (path[0], path[-1]) if traits["multipath"] else path
-        sessions[name].append(path)
+        session = (path[0], path[-1]) if traits["multipath"] else path
+        sessions[session].append(path)
     accounts = {}
     for name, node in network.nodes.items():
         accounts[name] = Account.parse(readings.values[_account_handler(node)])

@@ -10,7 +10,7 @@ from typing import Any
 from pathval.experiments.traffic import Stream
 from pathval.topology.quantities import UDP_HEADERS
 
-NANOSECOND = 1e-9
+NANOSECONDS = 1e9  # in a second
 
 Counts = dict[str, Any]  # one flow's, with the members that PathTally's manual lists
 
@@ -75,7 +75,7 @@ def metrics_of(flows: Sequence[tuple[Stream, Counts]]) -> Metrics:
 def _goodput(stream: Stream, counts: Counts) -> float:
     """A queue can make the deliveries last longer than the sending did."""
     bits = 8 * (counts["intact_bytes"] - UDP_HEADERS * counts["intact"])
-    delivering = (counts["last_delivery"] - counts["first_delivery"]) * NANOSECOND
+    delivering = (counts["last_delivery"] - counts["first_delivery"]) / NANOSECONDS
     return float(bits / max(stream.duration, delivering))
 
 
@@ -90,7 +90,7 @@ def _latency(flows: Iterable[Counts]) -> Latency | None:
     in_order = sorted(packets_by_time.items())
     mean = sum(time * packets for time, packets in in_order) / total
     percentiles = (_time_of_rank(in_order, math.ceil(total * p / 100)) for p in (50, 90, 99))
-    return Latency(mean * NANOSECOND, *(time * NANOSECOND for time in percentiles))
+    return Latency(mean / NANOSECONDS, *(time / NANOSECONDS for time in percentiles))
 
 
 def _time_of_rank(in_order: Sequence[tuple[int, int]], rank: int) -> int:
@@ -107,4 +107,4 @@ def _time_to_detect(flows: Sequence[Counts]) -> float | None:
     if not catches:
         return None
     attacks: list[int] = [counts["first_attack"] for counts in flows if counts["attacked"]]
-    return (min(catches) - min(attacks)) * NANOSECOND
+    return (min(catches) - min(attacks)) / NANOSECONDS

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import cycle, product
+from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 
@@ -17,7 +17,7 @@ from pathval.support.sequences import distinct
 COLUMNS = 4
 # Okabe and Ito's, which the colour-blind can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-MARKERS = ("o", "s", "^")
+MARKERS = ("o", "s", "^", "x", "D", "+")  # hollow, so that lines which coincide show
 
 
 def plot(results: Results, caption: str, file: Path) -> None:
@@ -63,16 +63,16 @@ def _draw_bars(axes: Axes, figure: Figure, every: Sequence[Series], *, is_labell
 def _draw_sweep(axes: Axes, figure: Figure, results: Results, schemes: Sequence[str]) -> None:
     """A line for each scheme's mean, in a band from the least seed to the greatest."""
     labels = [str(point.value) for point in results.study.points]
-    for scheme, (marker, colour) in zip(schemes, cycle(product(MARKERS, COLOURS))):
+    for scheme, marker, colour in zip(schemes, cycle(MARKERS), cycle(COLOURS)):
         by_place = {}
         for series in results.series:
             if series.scheme == scheme and _values(figure, series):
                 by_place[labels.index(str(series.value))] = _values(figure, series)
         places, samples = list(by_place), list(by_place.values())
         means = [fmean(values) for values in samples]
-        axes.plot(places, means, marker=marker, markersize=4, color=colour, label=scheme)
+        axes.plot(places, means, marker=marker, fillstyle="none", color=colour, label=scheme)
         least, greatest = [min(values) for values in samples], [max(values) for values in samples]
         axes.fill_between(places, least, greatest, color=colour, alpha=0.2, linewidth=0)
     axes.set_xticks(range(len(labels)), labels)
     axes.set_xlabel(str(results.study.parameter))
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.05 * axes.get_ylim()[1])

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pathval.experiments.simulator import Outcome, simulate
+from pathval.experiments.traffic import warn_if_too_long
 from pathval.experiments.trial import Trial
 from pathval.running.engines import Engine
 from pathval.running.simulation import Refused
@@ -57,7 +58,7 @@ class Results:
 def carry_out(study: Study, engine: Engine) -> Results:
     """Fails only if nothing can run."""
     results = Results(study, engine)
-    warned = set()
+    warned: set[str] = set()
     for scheme in study.schemes:
         for point in study.points:
             try:
@@ -75,6 +76,8 @@ def carry_out(study: Study, engine: Engine) -> Results:
 
 def _series(scheme: str | None, point: Point, seeds: Sequence[int], engine: Engine) -> Series:
     experiment = tuned(replace(point.trial.experiment, scheme=scheme), point.keywords)
+    if point.trial.traffic.length is not None:
+        warn_if_too_long(experiment, point.trial.traffic.length, point.trial.mtu)
     outcomes = []
     for seed in seeds:
         with working(f"running {experiment.scheme_name} on {engine.name}, with the seed {seed}"):

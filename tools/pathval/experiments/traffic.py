@@ -47,11 +47,7 @@ class Stream:
 def plan_streams(experiment: Experiment, traffic: Traffic, mtu: int | None) -> list[Stream]:
     """No packet may outgrow the `mtu` with its header, if there is one."""
     flows = experiment.network.wanted_flows
-    has_choice_of_length = traffic.length is not None or mtu is not None
-    headers = UDP_HEADERS + (header_size(experiment, quiet=True) if has_choice_of_length else 0)
-    room = max(mtu - headers, 0) if mtu else None
-    if traffic.length is not None:
-        _warn_if_too_long(experiment, traffic.length, headers, mtu)
+    room = max(mtu - _headers(experiment), 0) if mtu else None
 
     duration = traffic.duration
     has_own_rates = any(flow.rate or flow.share for flow in flows)
@@ -95,7 +91,12 @@ def _check_limits(stream: Stream) -> None:
         raise PathvalError(f"{flow} would last over {LONGEST_DURATION:.0f} s; raise its rate")
 
 
-def _warn_if_too_long(experiment: Experiment, length: int, headers: int, mtu: int | None) -> None:
+def _headers(experiment: Experiment) -> int:
+    return UDP_HEADERS + header_size(experiment, quiet=True)
+
+
+def warn_if_too_long(experiment: Experiment, length: int, mtu: int | None) -> None:
+    headers = _headers(experiment)
     room = (mtu or ETHERNET) - headers
     if length <= room:
         return

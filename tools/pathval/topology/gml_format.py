@@ -61,7 +61,7 @@ def parse_gml(text: str) -> Topology:
         ends = _required(edge, "source"), _required(edge, "target")
         if not links.has_edge(*ends):
             links.add_edge(*ends, values=edge)
-    return assemble(nodes, (GraphLink(*link) for link in links.edges(data="values")))
+    return assemble(nodes, (GraphLink(a, b, links[a][b]["values"]) for a, b in links.edges))
 
 
 def _required(values: Values, key: str) -> str:

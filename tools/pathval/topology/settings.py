@@ -13,7 +13,9 @@ VALUE = re.compile(r"\w[\w.-]*( \w[\w.-]*)?", re.ASCII)
 
 def setting_of(name: str, value: object) -> tuple[str, str]:
     """The keyword in upper case, and its value as Click reads it."""
-    text = str(value).lower() if isinstance(value, bool) else str(value).strip()
+    text = str(value).strip()
+    if text.lower() in ("true", "false"):
+        text = text.lower()
     if not NAME.fullmatch(name) or not VALUE.fullmatch(text):
         raise PathvalError(
             f"give a keyword and one word or number, as in GROUP=16, not {quoted(f'{name}={text}')}"
