@@ -23,7 +23,7 @@ Other packets are rejected. They leave on one more output than TO names, if that
 
 =n
 
-It has PathSource's VERBOSE and INFO keywords, and its handlers except for C<overhead>.
+It has PathSource's VERBOSE and INFO keywords, and its handlers except for C<overhead> and C<account>.
 
 =e
 

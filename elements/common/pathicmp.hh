@@ -33,7 +33,7 @@ Nothing authenticates an ICMP error. Whoever can reach this element can send the
 
 =n
 
-It has PathSource's VERBOSE and INFO keywords, and its handlers except for C<overhead>. The errors
+It has PathSource's VERBOSE and INFO keywords, and its handlers except for C<overhead> and C<account>. The errors
 count as control messages.
 
 =e

@@ -59,7 +59,7 @@ The number of strays.
 
 =n
 
-It also has PathSource's handlers, except for C<overhead>. Those do not count what comes on input 1.
+It also has PathSource's handlers, except for C<overhead> and C<account>. Those do not count what comes on input 1.
 
 =e
 

@@ -45,7 +45,7 @@ Anyone can send such packets, and nothing is proved about them.
 
 =n
 
-It has PathSource's handlers, except for C<overhead>. Its C<count> is of both outputs.
+It has PathSource's handlers, except for C<overhead> and C<account>. Its C<count> is of both outputs.
 
 =e
 

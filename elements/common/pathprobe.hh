@@ -52,7 +52,7 @@ and the path's nodes.
 
 =n
 
-It also has PathSource's handlers, except for C<overhead>. The probes and answers that come in count
+It also has PathSource's handlers, except for C<overhead> and C<account>. The probes and answers that come in count
 as control messages.
 
 =e

@@ -81,7 +81,7 @@ Sets PROBABILITY.
 
 =n
 
-It also has PathSource's handlers, except for C<overhead>. Its C<count> includes the copies it makes.
+It also has PathSource's handlers, except for C<overhead> and C<account>. Its C<count> includes the copies it makes.
 
 =e
 

@@ -52,7 +52,7 @@ Set-ups completed.
 
 =n
 
-It also has PathSource's handlers, except for C<overhead>.
+It also has PathSource's handlers, except for C<overhead> and C<account>.
 
 =a DRKeySource, DRKeyRouter, OPTSource, PathInfo
 */

@@ -40,7 +40,7 @@ Integer. The longest packet that it makes, at least 1280. Default is 1500.
 
 =n
 
-It has PathSource's handlers, except for C<overhead>.
+It has PathSource's handlers, except for C<overhead> and C<account>.
 
 =a DRKeySource, DRKeyDestination, OPTSource, PathInfo
 */

@@ -73,7 +73,7 @@ Runs the set-up again on every path that has carried data.
 
 =n
 
-It also has PathSource's handlers, except for C<overhead>. C<flush> rejects what waits.
+It also has PathSource's handlers, except for C<overhead> and C<account>. C<flush> rejects what waits.
 
 =e
 

@@ -37,7 +37,7 @@ that were not attacked.
 =item attacked, caught, missed, first_attack, first_catch
 
 The packets that PathAttack marked; those of them that were rejected, and delivered; and the times
-at which the first was marked, and rejected.
+at which the first of those two kinds was marked, and the first rejected.
 
 =item intact, intact_bytes, first_delivery, last_delivery, latencies
 

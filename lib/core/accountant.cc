@@ -106,7 +106,7 @@ class Accountant : public Witness {
     bool load_replay_table(const Setup& setup) {
         if (setup.role.duty != Duty::router)
             return true;
-        const u32 window = setup.value_of(keyword::window);
+        constexpr u32 window = 1 << 20; // only a session with many gaps needs all those bits
         const u32 sessions = setup.paths().size();
         _seen = setup.state.shared<ReplayTable>(KeyName("seen", window, {}, sessions), window,
                                                 sessions);

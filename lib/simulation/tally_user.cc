@@ -49,6 +49,8 @@ void Tally::Flow::add_origin(const Label& label) {
 
 void Tally::Flow::add_attack(const Ending& ending) {
     ++attacked;
+    if (ending.fate == Fate::lost) // no node could have caught it
+        return;
     keep_earliest(first_attack, ending.sent_at + u64(1000) * ending.label.attacked_after);
     if (ending.fate == Fate::delivered)
         ++missed;

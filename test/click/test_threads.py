@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 from harness import DEFAULT_SCHEME, own_handlers, run, swapped, traffic
+from pathval.running.accounts import Account
 from pathval.running.counters import EngineError
 from profiles import all_forms, all_profiles, one_of_each_family, profile_of, scheme_of
 
@@ -71,6 +72,18 @@ def test_a_hot_swap_under_traffic_loses_nothing(threaded, scheme):
     )
     assert_nothing_is_lost(readings, chain)
     assert ("d", "replay") not in readings.rejections()
+
+
+def test_two_threads_keep_one_account(threaded):
+    graph = line(DEFAULT_SCHEME).replace("GROUP 4", "ACCOUNT true")
+    steps = [step for _ in range(4) for step in ("wait 5ms", "print r.account")]
+    handlers = [f"{node}.account" for node in "srd"]
+    readings = run(
+        threaded, graph, "s r d", steps=[*steps, *STOP], handlers=handlers, arguments=TWO
+    )
+    for node in "srd":
+        account = Account.parse(readings.values[f"{node}.account"])
+        assert sum(account.packets.values()) == readings[f"{node}.count"] > 0
 
 
 def test_two_threads_inspect_while_probes_steer(threaded):

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -73,6 +74,26 @@ def test_a_group_waits_for_its_last_packet(engine):
     run = one_run(LINE, f"--scheme=symphony --tune=GROUP=10 --rate=5000 --engine={engine}")
     assert run["latency"]["mean"] == pytest.approx(4.5 / 5000, abs=2e-6)
     assert run["latency"]["p99"] == pytest.approx(9 / 5000, abs=2e-6)
+
+
+@pytest.mark.parametrize("timeout", [0.01, 1, 60])
+def test_a_lone_packet_waits_for_its_groups_timeout(timeout):
+    run = one_run(LINE, f"--scheme=symphony --tune=TIMEOUT={timeout}s --count=1")
+    assert timeout <= run["latency"]["mean"] <= 1.26 * timeout
+
+
+def test_flows_together_get_no_more_than_their_link(tmp_path):
+    text = """version = 2
+        links = ["a m", "b m"]
+        link = {between = "m d", bandwidth = "10Mbps"}
+        flow = [{from = "a", to = "d", rate = 10000}, {from = "b", to = "d", rate = 1000}]"""
+    run = one_run(saved(tmp_path, text), "--scheme=none --count=500")
+    assert run["goodput"] == pytest.approx(10e6 * 1000 / 1028, rel=0.01)
+
+
+def test_plain_forwarding_keeps_to_the_mtu_too():
+    for run in runs(LINE, "--scheme=opt,none --mtu=1500 --length=1473"):
+        assert (run["delivered"], rejections(run)) == (0, "s: too big")
 
 
 @every_simulator
@@ -182,7 +203,7 @@ def test_a_detour_is_caught_by_the_schemes_that_notice_a_skipped_router(engine, 
     assert attacked == binomial(64, 0.25)
     for scheme, run in by_scheme.items():
         assert run["caught"] + run["missed"] == run["attacked"] == attacked, scheme
-        assert run["suspects"] == ([] if scheme == "none" else [["a", "b"]]), scheme
+        assert run["suspects"][:1] == ([] if scheme == "none" else [["a", "b"]]), scheme
     missing_all = {scheme for scheme, run in by_scheme.items() if run["caught"] == 0}
     missing_some = {scheme for scheme, run in by_scheme.items() if run["missed"] > 0}
     assert missing_all == {"none", "opt-origin", "opt-retroactive", "mask-trace"}
@@ -241,10 +262,9 @@ def test_plain_forwarding_takes_all_of_a_flows_paths():
         ("--alter=r1 --tune=PAYLOAD=never", "d: altered payload"),
         ("--replay=r1 --tune=REPLAY=true --tune=SESSIONS=5", "r2: replay"),
         ("--replay=r1 --tune=WINDOW=64", "d: replay"),
-        ("--delay=0.7s", "r3: stale"),
-        ("--delay=0.7s --tune=MAX_AGE=5s", "not caught"),
+        ("--delay=0.7s --tune=MAX_AGE=2s", "r3: stale"),
+        ("--delay=0.7s", "not caught"),
         ("--tune=MTU=600", "s: too big"),
-        ("--tune=TIMEOUT=1s", "not caught"),
     ],
 )
 def test_any_elements_keyword_can_be_set(options, verdict):
@@ -282,7 +302,9 @@ def test_drawn_flows_stay_the_same_for_all_seeds_and_demands_set_rates():
 def test_a_sweep_varies_an_option_or_a_keyword(sweep, figure, expected):
     swept = runs(LINE, f"--scheme=symphony --sweep={sweep}")
     assert [run[figure] for run in swept] == expected
-    assert [run["value"] for run in swept] == sweep.partition("=")[2].split(",")
+    assert [run["value"] for run in swept] == [
+        int(value) for value in sweep.split("=")[1].split(",")
+    ]
 
 
 def test_symmetric_stands_for_the_schemes_without_public_keys():
@@ -325,7 +347,24 @@ def test_a_plot_names_its_schemes_and_figures(tmp_path, options, words):
 
 def test_overflowing_queues_are_pointed_out():
     text = output("run", LINE, "--scheme=opt", "--bandwidth=1Mbps", "--queue=5")
-    assert "suspects: s or r1" in text and "Queues overflowed" in text
+    assert "suspects: s or r1" in text and "Full queues" in text
+
+
+def test_an_attack_that_hides_in_the_loss_is_pointed_out():
+    options = "--scheme=opt --loss=0.1 --alter=r1 --probability=0.02 --seed=1"
+    text = output("run", LINE, *options.split())
+    assert "suspects: none" in text and "An attack has no suspects if" in text
+
+
+def test_suspects_that_only_some_seeds_name_say_so():
+    options = "--scheme=opt --drop=r1 --probability=0.003 --seed=1 --repeat=9"
+    assert re.search(r"\{r1 r2\} in [1-8] of 9", output("run", LINE, *options.split()))
+
+
+@pytest.mark.parametrize(("scheme", "warns"), [("opt", True), ("opt,symphony", False)])
+def test_a_sweep_that_changes_nothing_gets_a_warning(scheme, warns):
+    messages = call("run", LINE, "--scheme", scheme, "--sweep=GROUP=2,4", "--engine=miniclick")[2]
+    assert ("GROUP made no difference" in messages) == warns
 
 
 def test_a_length_that_is_too_long_gets_one_warning_for_all_seeds():
@@ -336,7 +375,7 @@ def test_a_length_that_is_too_long_gets_one_warning_for_all_seeds():
     ("arguments", "cause"),
     [
         ("--scheme=,", "names no scheme"),
-        ("--detour=r1", "on no path is its next hop a router that other links go round"),
+        ("--detour=r1", "it has no next hop to go round"),
         ("--flows=21", "have room for 20 flows"),
         ("--demands=5", "has no demands"),
         ("--flows=2 --from=s --to=d", "leave them out"),
@@ -349,6 +388,10 @@ def test_a_length_that_is_too_long_gets_one_warning_for_all_seeds():
         ("--loss=-0.1", "from 0 to 1"),
         ("--rate=0.001 --count=10000", "would last over"),
         ("--rate=1e7 --duration=1000s", "shorten --duration"),
+        ("--sweep=loss=0 --sweep=delay=0", "varies one parameter"),
+        ("--sweep=seed=1,2", "use --repeat"),
+        ("--rate=1e7 --sweep=duration=90s,1000s", "shorten --duration"),
+        ("--reorder=0.01", "links take --reordering"),
         ("--sweep=loss", "give a name and up to"),
         ("--sweep=loss=0,2", "from 0 to 1"),
         ("--sweep=lsos=0,1", "unknown keyword 'LSOS'"),

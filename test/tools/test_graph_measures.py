@@ -78,6 +78,11 @@ def test_a_value_of_no_use_counts_as_missing(tmp_path, write, value):
     assert (link.weight, link.distance) == (None, None)
 
 
+def test_a_distance_that_cannot_be_in_km_is_no_delay(tmp_path):
+    graph = nx.Graph([("a", "b", {"distance": 350_000})])
+    assert pathval.load(saved(tmp_path, graph, write_json)).link("a", "b").distance is None
+
+
 def test_demands_in_json(tmp_path):
     matrix = {"a": {"d": 30, "a": 5, "b": 0, "gone": 5}, "c": {"b": "10"}, "d": 7}
     file = saved(tmp_path, nx.Graph(LINKS, demands=matrix), write_json)

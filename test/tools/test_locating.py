@@ -9,7 +9,7 @@ import pytest
 import topohub
 
 import pathval
-from command import FAT_TREE, LINE, result
+from command import FAT_TREE, LINE, call, result
 from harness import run, traffic
 from pathval.configuration.experiment import Experiment
 from pathval.experiments.simulator import simulate
@@ -20,7 +20,7 @@ from pathval.running.engines import choose_engine
 from pathval.running.locating import Evidence, locate
 from pathval.topology.flows import draw_flows
 from pathval.topology.model import Conditions
-from pathval.topology.network import plan
+from pathval.topology.network import line, plan
 from pathval.topology.routing import way_round
 from profiles import all_profiles
 
@@ -114,13 +114,17 @@ def test_every_set_of_suspects_has_the_attacker_whatever_it_claims(profile, faul
     verdicts = {"the truth": outcome.suspects}
     for name, lie in LIES.items():
         verdicts[name] = locate(with_lie(outcome.evidence, attacker, lie))
+    amnesia = {**outcome.evidence.accounts, attacker: Account(since=2**32 - 1)}
+    verdicts["that it has forgotten"] = locate(replace(outcome.evidence, accounts=amnesia))
+
     # Nothing but its own count tells of a router that only lets packets pass unmarked.
     can_hide = fault == "skip" and profile.scheme == "mask-trace"
-    assert bool(verdicts["all that it was sent"]) != can_hide
+    if can_hide:
+        assert verdicts["all that it was sent"] == []
     for claim, sets in verdicts.items():
         assert sets or can_hide, claim
         assert all(attacker in suspects for suspects in sets), (claim, attacker, sets)
-        assert not verifies or all(len(suspects) == 2 for suspects in sets), (claim, sets)
+        assert not verifies or all(len(suspects) <= 2 for suspects in sets), (claim, sets)
 
 
 @pytest.mark.parametrize("seeds", [2, pytest.param(25, marks=pytest.mark.slow)])
@@ -148,6 +152,13 @@ def suspects_of(topology, options):
         ("--scheme=opt --drop=s --drop=r3 --probability=0.5", ["s r1", "r3 d"]),
         ("--scheme=opt --replay=r1 --drop=r2 --probability=0.2", ["r2 r3"]),
         ("--scheme=opt --replay=r1", []),
+        ("--scheme=mask --alter=s --drop=r1 --probability=0.2", ["r1 r2", "s r1 r2 r3 d"]),
+        ("--scheme=opt-retroactive --reorder=r1", []),
+        ("--scheme=symphony --delay=0.7s --tune=MAX_AGE=2s", ["r2 r3"]),
+        (
+            "--scheme=mask --reordering=0.01 --rate=1e7 --count=90000 --tune=WINDOW=200000",
+            [],
+        ),
         ("--scheme=opt --loss=0.3", []),
         ("--scheme=opt --drop=r1 --tune=ACCOUNT=false", []),
     ],
@@ -181,9 +192,20 @@ def test_a_little_from_each_flow_and_much_from_a_small_one_both_show():
     assert locate(evidence_on_a_line([(10**6, 10**6, 999_000), (50, 50, 30)])) == [("r", "d")]
 
 
-def test_forgotten_seconds_accuse_nobody():
+def test_a_node_that_has_forgotten_is_a_suspect_and_its_neighbour_is_not():
     assert locate(evidence_on_a_line([(1000, 0, 0)])) == [("s0", "r")]
-    assert locate(evidence_on_a_line([(1000, 0, 0)], since=6)) == []
+    assert locate(evidence_on_a_line([(1000, 0, 0)], since=6)) == [("r",), ("d",)]
+    options = ["--scheme=opt", "--rate=10", "--tune=ACCOUNT_ROWS=4"]
+    assert "raise ACCOUNT_ROWS" in call("run", LINE, *options)[2]
+
+
+def test_a_source_that_understates_its_groups_frames_no_other_link():
+    experiment = Experiment(line(3), "symphony", {"GROUP": "32"})
+    trial = Trial(experiment, Traffic(count=50000, length=0), Conditions(loss=0.001), seed=1)
+    evidence = simulate(trial, choose_engine("miniclick")).evidence
+    assert locate(evidence) == []
+    evidence.accounts["s"].packets = evidence.accounts["s"].proofs
+    assert locate(evidence) == [("s", "r1")]
 
 
 def test_a_node_can_frame_a_later_link_by_spoiling_its_field():

@@ -213,7 +213,7 @@ def test_a_missing_build_is_named(monkeypatch, tmp_path):
 def test_comparing_goes_on_past_a_scheme_that_refuses():
     status, out, err = call("run", LINE, "--scheme=all", "--tune=GROUP=17", "--count=1")
     assert (status, "symphony-pr" in err, "symphony-pr" in out) == (1, True, False)
-    assert re.search(r"^mask +1 +1 .* 56 +0 +none$", out, re.MULTILINE)
+    assert re.search(r"^mask +1 +1 .* 56 +0 +0 +none$", out, re.MULTILINE)
 
 
 def test_each_scheme_that_refuses_gets_a_line():

@@ -1,6 +1,7 @@
 """The options that describe a study, and what they amount to."""
 
 import random
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from copy import copy
@@ -110,6 +111,7 @@ def _add_repetition(parser: ArgumentParser) -> None:
     group.add_argument(
         "--sweep",
         type=_sweep,
+        action="append",
         metavar="NAME=VALUES",
         help="runs each value of an option or a keyword, as in loss=0,0.01 or GROUP=4,16",
     )
@@ -121,6 +123,8 @@ def _sweep(text: str) -> Sweep:
     if not 1 <= len(values) <= MOST_VALUES:
         raise ArgumentTypeError(f"give a name and up to {MOST_VALUES} values, as in loss=0,0.01")
     name = name.strip()
+    if name.lower() == "seed":
+        raise ArgumentTypeError("for several seeds, use --repeat")
     if name.lower() in READERS:
         for value in values:
             READERS[name.lower()](value)
@@ -134,9 +138,11 @@ def study_of(arguments: Namespace, topology: Topology) -> Study:
     schemes = _schemes(arguments.scheme)
     first_seed = random.randrange(1_000_000) if arguments.seed is None else arguments.seed
     seeds = range(first_seed, first_seed + arguments.repeat)
-    sweep: Sweep | None = arguments.sweep
-    if not sweep:
+    if not arguments.sweep:
         return Study(schemes, seeds, None, [_point(arguments, topology, first_seed)])
+    sweep, *others = arguments.sweep
+    if others:
+        raise PathvalError("--sweep varies one parameter; run once for each value of the other")
     points = []
     for value in sweep.values:
         varied = _with_value(arguments, sweep.name, value)
@@ -174,6 +180,9 @@ def _point(arguments: Namespace, topology: Topology, seed: int, value: str | Non
     for one, other in ALTERNATIVES:
         if getattr(arguments, one) is not None and getattr(arguments, other) is not None:
             raise PathvalError(f"give --{one} or --{other}, not both")
+    for name in arguments.reorder or []:
+        if re.fullmatch(r"0?\.\d+", name) and name not in topology.graph:
+            raise PathvalError("--reorder names a router that misbehaves; links take --reordering")
     flows = _many_flows(arguments, topology, seed)
     network = options.network_in(topology, arguments, flows).without_backups()
     traffic = Traffic(

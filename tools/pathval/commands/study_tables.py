@@ -11,8 +11,9 @@ from pathval.experiments.simulator import Outcome
 from pathval.experiments.study import Results, Series, Study
 from pathval.running import report
 from pathval.support import terminal
+from pathval.support.sequences import distinct
 
-MOST_SETS_SHOWN = 4
+MOST_SETS_IN_A_ROW = 4
 
 Row = dict[str, str]  # cells, by their headings
 
@@ -30,6 +31,8 @@ def show(results: Results, *, by_flow: bool) -> None:
         terminal.say()
         _show_suspects(lone)
     terminal.say(f"\n{caption(results)}")
+    for remark in _remarks_on_suspects(results):
+        terminal.say(remark)
 
 
 def caption(results: Results) -> str:
@@ -44,10 +47,22 @@ def caption(results: Results) -> str:
             f"This {results.engine.name} has no simulated time, so latency includes processor "
             "time, and a seed does not repeat the run exactly."
         )
-    outcomes = (outcome for series in results.series for outcome in series.outcomes)
-    if any(outcome.total.overflowed and outcome.suspects for outcome in outcomes):
-        sentences.append("Queues overflowed, which makes suspects of their links too.")
     return " ".join(sentences)
+
+
+def _remarks_on_suspects(results: Results) -> list[str]:
+    """For where they are not what the user would expect."""
+    remarks = []
+    for series in results.series:
+        for outcome in series.outcomes:
+            has_other_cause = outcome.total.overflowed or not outcome.total.attacked
+            if outcome.suspects and has_other_cause:
+                remarks.append("Full queues and timeouts make suspects of their links too.")
+            if outcome.evidence and outcome.total.attacked and not outcome.suspects:
+                remarks.append(
+                    "An attack has no suspects if the counts fall no more than loss could explain."
+                )
+    return distinct(remarks)
 
 
 def _show_figures(results: Results, *, by_flow: bool) -> None:
@@ -107,13 +122,17 @@ def _mean(values: Sequence[float]) -> str:
 
 
 def _suspects_of(series: Series) -> str:
-    """The sets that most seeds name come first."""
+    """The smallest sets come first. One that only some seeds name says how many."""
     if not series.outcomes[0].evidence:
         return "-"
+    seeds = len(series.outcomes)
     named = Counter(suspects for outcome in series.outcomes for suspects in outcome.suspects)
-    sets = ["{" + " ".join(suspects) + "}" for suspects, _ in named.most_common(MOST_SETS_SHOWN)]
-    if len(named) > MOST_SETS_SHOWN:
-        sets.append(f"and {len(named) - MOST_SETS_SHOWN} more")
+    sets = []
+    for suspects in sorted(named, key=len)[:MOST_SETS_IN_A_ROW]:
+        share = f" in {named[suspects]} of {seeds}" if named[suspects] < seeds else ""
+        sets.append("{" + " ".join(suspects) + "}" + share)
+    if len(named) > len(sets):
+        sets.append(f"and {len(named) - len(sets)} more")
     return " ".join(sets) or "none"
 
 
@@ -131,4 +150,5 @@ def _show_suspects(outcome: Outcome) -> None:
     if not outcome.suspects:
         terminal.say("suspects: none")
     for *others, last in outcome.suspects:
-        terminal.say(f"suspects: {', '.join(others)} or {last}")
+        either = f"{', '.join(others)} or " if others else ""
+        terminal.say(f"suspects: {either}{last}")

@@ -67,10 +67,12 @@ def evidence_of(trial: Trial, readings: Readings, reports: Sequence[NodeReport])
         rejecting_hops |= {(neighbour, report.node) for neighbour in report.rejected_from}
 
     payload = experiment.keywords_of("router").get("PAYLOAD", traits["payload_modes"][0])
+    checks_proofs = traits["routers_verify"] == "every packet"
+    checks_payloads = payload.lower() == "always"
     return Evidence(
         sessions,
         accounts,
         stated_loss=lambda a, b: trial.conditions_between(a, b).loss or 0,
-        routers_verify=traits["routers_verify"] == "every packet" and payload.lower() == "always",
+        routers_verify=checks_proofs and checks_payloads,
         rejecting_hops=rejecting_hops,
     )

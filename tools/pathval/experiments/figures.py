@@ -32,6 +32,7 @@ FIGURES = (
     Figure("median latency", "ms", _latency("p50")),
     Figure("99% latency", "ms", _latency("p99")),
     Figure("mean header", "bytes", lambda metrics: metrics.mean_header_bytes),
+    Figure("lost", "packets", lambda metrics: metrics.lost),
     Figure("honest rejected", "packets", lambda metrics: metrics.honest_rejected),
     Figure("caught", "packets", lambda metrics: metrics.caught, is_about_attacks=True),
     Figure("missed", "packets", lambda metrics: metrics.missed, is_about_attacks=True),

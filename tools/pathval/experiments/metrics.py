@@ -56,6 +56,7 @@ def metrics_of(flows: Sequence[tuple[Stream, Counts]]) -> Metrics:
         return sum(counts[name] for counts in every)
 
     headers = total("headers")
+    payload_bits = 8 * (total("intact_bytes") - UDP_HEADERS * total("intact"))
     return Metrics(
         sent=total("sent"),
         delivered=total("delivered"),
@@ -65,18 +66,17 @@ def metrics_of(flows: Sequence[tuple[Stream, Counts]]) -> Metrics:
         attacked=total("attacked"),
         caught=total("caught"),
         missed=total("missed"),
-        goodput=sum(_goodput(stream, counts) for stream, counts in flows),
+        goodput=payload_bits / max(_duration(stream, counts) for stream, counts in flows),
         latency=_latency(every),
         mean_header_bytes=total("header_bytes") / headers if headers else None,
         time_to_detect=_time_to_detect(every),
     )
 
 
-def _goodput(stream: Stream, counts: Counts) -> float:
+def _duration(stream: Stream, counts: Counts) -> float:
     """A queue can make the deliveries last longer than the sending did."""
-    bits = 8 * (counts["intact_bytes"] - UDP_HEADERS * counts["intact"])
-    delivering = (counts["last_delivery"] - counts["first_delivery"]) / NANOSECONDS
-    return float(bits / max(stream.duration, delivering))
+    delivering: float = (counts["last_delivery"] - counts["first_delivery"]) / NANOSECONDS
+    return max(stream.duration, delivering)
 
 
 def _latency(flows: Iterable[Counts]) -> Latency | None:
@@ -106,5 +106,5 @@ def _time_to_detect(flows: Sequence[Counts]) -> float | None:
     catches: list[int] = [counts["first_catch"] for counts in flows if counts["caught"]]
     if not catches:
         return None
-    attacks: list[int] = [counts["first_attack"] for counts in flows if counts["attacked"]]
+    attacks: list[int] = [counts["first_attack"] for counts in flows if counts["first_attack"]]
     return (min(catches) - min(attacks)) / NANOSECONDS

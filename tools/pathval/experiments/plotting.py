@@ -14,7 +14,7 @@ from pathval.experiments.study import Results, Series
 from pathval.running.drawing import save
 from pathval.support.sequences import distinct
 
-COLUMNS = 4
+COLUMNS = 3
 # Okabe and Ito's, which the colour-blind can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = ("o", "s", "^", "x", "D", "+")  # hollow, so that lines which coincide show
@@ -25,18 +25,17 @@ def plot(results: Results, caption: str, file: Path) -> None:
     figures = figures_for(has_attacker=study.has_attacker)
     schemes = distinct(series.scheme for series in results.series)
     rows = math.ceil(len(figures) / COLUMNS)
-    columns = math.ceil(len(figures) / rows)
     panel_height = 2.8 if study.parameter else 1 + 0.22 * len(schemes)
     picture = matplotlib.figure.Figure((13, 0.6 + rows * panel_height), layout="constrained")
 
     for number, figure in enumerate(figures):
-        axes = picture.add_subplot(rows, columns, number + 1)
+        axes = picture.add_subplot(rows, COLUMNS, number + 1)
         axes.set_title(f"{figure.name}, {figure.unit}", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)
         if study.parameter:
             _draw_sweep(axes, figure, results, schemes)
         else:
-            _draw_bars(axes, figure, results.series, is_labelled=number % columns == 0)
+            _draw_bars(axes, figure, results.series, is_labelled=number % COLUMNS == 0)
     if study.parameter:
         picture.legend(*picture.axes[0].get_legend_handles_labels(), loc="outside right upper")
     picture.supxlabel(caption, fontsize=9, wrap=True)
@@ -57,7 +56,8 @@ def _draw_bars(axes: Axes, figure: Figure, every: Sequence[Series], *, is_labell
         axes.plot(values, [row] * len(values), "|-", color="black", linewidth=0.8, clip_on=False)
     axes.set_yticks(range(len(every)), [series.scheme if is_labelled else "" for series in every])
     axes.set_ylim(len(every) - 0.5, -0.5)
-    axes.set_xlim(left=0)
+    highest = max(axes.dataLim.x1, 0) or 1
+    axes.set_xlim(0, 1.05 * highest)
 
 
 def _draw_sweep(axes: Axes, figure: Figure, results: Results, schemes: Sequence[str]) -> None:
@@ -75,4 +75,5 @@ def _draw_sweep(axes: Axes, figure: Figure, results: Results, schemes: Sequence[
         axes.fill_between(places, least, greatest, color=colour, alpha=0.2, linewidth=0)
     axes.set_xticks(range(len(labels)), labels)
     axes.set_xlabel(str(results.study.parameter))
-    axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
+    highest = max(axes.dataLim.y1, 0) or 1
+    axes.set_ylim(0, 1.08 * highest)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 
@@ -9,6 +10,7 @@ from pathval.experiments.metrics import Latency, Metrics
 from pathval.experiments.simulator import Outcome
 from pathval.experiments.study import Results, Series
 from pathval.running import report
+from pathval.topology.quantities import NUMBER
 
 Row = dict[str, object]
 
@@ -34,13 +36,19 @@ def _run_as_json(series: Series, outcome: Outcome) -> dict[str, object]:
     return {
         "scheme": series.scheme,
         "seed": outcome.trial.seed,
-        "value": series.value,
+        "value": _number_or_text(series.value),
         **asdict(outcome.total),
         **report.totals(outcome.nodes),
         "suspects": outcome.suspects,
         "flows": flows,
         "nodes": [asdict(node) for node in outcome.nodes],
     }
+
+
+def _number_or_text(value: str | None) -> object:
+    if value is None or not re.fullmatch(NUMBER, value):
+        return value
+    return int(value) if value.isdecimal() else float(value)
 
 
 def rows_of(results: Results, *, by_flow: bool) -> list[Row]:
@@ -50,7 +58,10 @@ def rows_of(results: Results, *, by_flow: bool) -> list[Row]:
         for outcome in series.outcomes:
             run: Row = {"scheme": series.scheme, "seed": outcome.trial.seed}
             if results.study.parameter:
-                run |= {"parameter": results.study.parameter, "value": series.value}
+                run |= {
+                    "parameter": results.study.parameter,
+                    "value": _number_or_text(series.value),
+                }
             if not by_flow:
                 suspects = [list(nodes) for nodes in outcome.suspects]
                 rows.append({**run, **_flat(outcome.total), "suspects": suspects})

@@ -8,11 +8,11 @@ from pathval.experiments.evidence import account_handlers, evidence_of, with_acc
 from pathval.experiments.metrics import Counts, Metrics, counts_in, metrics_of
 from pathval.experiments.traffic import Stream, plan_streams
 from pathval.experiments.trial import Trial
-from pathval.experiments.wiring import configuration_of, part_name
+from pathval.experiments.wiring import configuration_of, detours_in, part_name
 from pathval.running import report
 from pathval.running.counters import EngineError, Readings, readings_of
 from pathval.running.engines import Engine
-from pathval.running.locating import Evidence, Suspects, locate
+from pathval.running.locating import Evidence, Suspects, forgetful_nodes, locate
 from pathval.running.report import Gauge, NodeReport
 from pathval.running.simulation import Refused
 from pathval.support.errors import PathvalError
@@ -34,9 +34,7 @@ class Outcome:
 
 def simulate(trial: Trial, engine: Engine) -> Outcome:
     streams = plan_streams(trial.experiment, trial.traffic, trial.mtu)
-    experiment = with_accounts(trial.experiment, streams)
-    if not engine.simulates_time:
-        experiment = _patient(experiment)
+    experiment = _patient(with_accounts(trial.experiment, streams))
     trial = replace(trial, experiment=experiment)
 
     gauges = _gauges(experiment)
@@ -48,13 +46,20 @@ def simulate(trial: Trial, engine: Engine) -> Outcome:
     nodes = _node_reports(experiment, gauges, readings, by_flow)
     evidence = evidence_of(trial, readings, nodes)
     suspects = locate(evidence) if evidence else []
-    return Outcome(
-        trial, metrics_of(flows), by_flow, nodes, evidence, suspects, readings.warnings()
-    )
+    warnings = readings.warnings()
+    if evidence and forgetful_nodes(evidence):
+        warnings.append("some accounts overflowed, so their nodes are suspects; raise ACCOUNT_ROWS")
+    return Outcome(trial, metrics_of(flows), by_flow, nodes, evidence, suspects, warnings)
+
+
+def check_limits(trial: Trial) -> None:
+    """Fails as simulate() would under any scheme, but at once."""
+    plan_streams(trial.experiment, trial.traffic, trial.mtu)
+    detours_in(trial.experiment)
 
 
 def _patient(experiment: Experiment) -> Experiment:
-    """In real time, one thread does every node's work in turn, so packets age far more."""
+    """Packets do not go stale on slow links, or on a busy engine, unless MAX_AGE is set."""
     role_tuning = {}
     for role in ("source", "router", "destination"):
         role_tuning[role] = experiment.keywords_of(role, MAX_AGE="3600s")
@@ -118,6 +123,7 @@ def _node_reports(
         reports[summary.node] = summary
     if not experiment.scheme:  # there is no element that would count these
         for (source, destination), metrics in flows.items():
-            reports[source].sent += metrics.sent
+            reports[source].sent += metrics.sent - metrics.honest_rejected
+            report.add_counts(reports[source].rejected, {"too big": metrics.honest_rejected})
             reports[destination].delivered += metrics.delivered
     return list(reports.values())

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pathval.experiments.simulator import Outcome, simulate
+from pathval.experiments.metrics import Metrics
+from pathval.experiments.simulator import Outcome, check_limits, simulate
 from pathval.experiments.traffic import warn_if_too_long
 from pathval.experiments.trial import Trial
 from pathval.running.engines import Engine
@@ -57,6 +58,8 @@ class Results:
 
 def carry_out(study: Study, engine: Engine) -> Results:
     """Fails only if nothing can run."""
+    for point in study.points:
+        check_limits(point.trial)
     results = Results(study, engine)
     warned: set[str] = set()
     for scheme in study.schemes:
@@ -71,7 +74,22 @@ def carry_out(study: Study, engine: Engine) -> Results:
             warned.update(series.outcomes[0].warnings)
     if not results.series:
         raise PathvalError(results.refusals[0])
+    if len(study.points) > 1 and _is_flat(results):
+        warn(
+            f"{study.parameter} made no difference; the topology's own values go before it, "
+            "and a scheme ignores the keywords of others"
+        )
     return results
+
+
+def _is_flat(results: Results) -> bool:
+    """Whether each scheme did just the same at every point."""
+    first_totals: dict[str, list[Metrics]] = {}
+    for series in results.series:
+        totals = [outcome.total for outcome in series.outcomes]
+        if totals != first_totals.setdefault(series.scheme, totals):
+            return False
+    return not results.refusals
 
 
 def _series(scheme: str | None, point: Point, seeds: Sequence[int], engine: Engine) -> Series:

@@ -11,19 +11,19 @@ from pathval.configuration.experiment import Experiment
 from pathval.configuration.rendering import element_name, render
 from pathval.experiments.traffic import Stream
 from pathval.experiments.trial import Trial
+from pathval.running import schemes
 from pathval.running.counters import print_handlers
-from pathval.support.errors import PathvalError
+from pathval.support.errors import PathvalError, within
 from pathval.support.sequences import distinct
 from pathval.topology.model import Route
 from pathval.topology.network import Network
-from pathval.topology.quantities import UDP_HEADERS
+from pathval.topology.quantities import UDP_HEADERS, duration_of
 from pathval.topology.routing import way_round
 
 FIRST_PLAIN_ADDRESS = IPv4Address("100.64.0.1")
 LONGEST_HEADER = 2048
-# In seconds: how much later a reordered packet comes, and how long a node may hold one.
-LATENESS, PATIENCE = 0.005, 0.025
-LONGEST_WAIT = 3600  # of one instruction
+LATENESS = 0.005  # seconds, of a packet that PathLink reorders
+LONGEST_WAIT = 3600  # seconds, of one instruction
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def part_name(node: str, part: str) -> str:
 def configuration_of(trial: Trial, streams: Sequence[Stream], handlers: Sequence[str]) -> str:
     """It prints the handlers when all packets have come to their end."""
     experiment = trial.experiment
-    detours = _detours(experiment)
+    detours = detours_in(experiment)
     return render(
         "simulation.click",
         trial=trial,
@@ -51,12 +51,13 @@ def configuration_of(trial: Trial, streams: Sequence[Stream], handlers: Sequence
         detours=detours,
         plain=None if experiment.scheme else PlainRoutes(experiment.network),
         part_name=part_name,
+        udp_headers=UDP_HEADERS,
         waits=_waits(_time_to_drain(trial, streams, detours)),
         ending=print_handlers(handlers),
     )
 
 
-def _detours(experiment: Experiment) -> dict[tuple[str, str], list[Detour]]:
+def detours_in(experiment: Experiment) -> dict[tuple[str, str], list[Detour]]:
     """By the attacker and the router that it goes round."""
     network = experiment.network
     stretches: list[Route] = []
@@ -75,7 +76,8 @@ def _detours(experiment: Experiment) -> dict[tuple[str, str], list[Detour]]:
     for node, fault in experiment.faults.items():
         if fault == "detour" and node not in attackers:
             raise PathvalError(
-                f"--detour {node}: on no path is its next hop a router that other links go round"
+                f"--detour {node}: it has no next hop to go round; that must be a router, "
+                "with a way past it by other links"
             )
     return dict(detours)
 
@@ -112,16 +114,32 @@ def _time_to_drain(
     packets = 2 * sum(stream.count for stream in streams)  # with replays, or answers
     longest = UDP_HEADERS + LONGEST_HEADER + max(max(stream.lengths) for stream in streams)
 
+    holding = 2.5 * _longest_timeout(trial.experiment)  # at both ends, whose timers may run late
+
     def time_on(hop: tuple[str, str]) -> float:
         link = trial.conditions_between(*hop)
         waiting = min((link.queue or 0) + 1, packets)
         sending = waiting * 8 * longest / (link.bandwidth or math.inf)
-        return sending + (link.delay or 0) + LATENESS + PATIENCE
+        return sending + (link.delay or 0) + LATENESS + holding
 
     def time_along(path: Route) -> float:
         return sum(time_on(hop) for hop in pairwise(path))
 
     return 2 * max(map(time_along, network.flow_paths)) + sum(map(time_along, ways))
+
+
+def _longest_timeout(experiment: Experiment) -> float:
+    """For how long a node may hold a packet."""
+    if not experiment.scheme:
+        return 0
+    timeouts = [0.0]
+    for role in schemes.describe(experiment.scheme)["roles"]:
+        for keyword in role["keywords"]:
+            if keyword["name"] == "TIMEOUT":
+                text = experiment.keywords_of(role["name"]).get("TIMEOUT", keyword["default"])
+                with within("TIMEOUT"):
+                    timeouts.append(duration_of(text))
+    return max(timeouts)
 
 
 def _waits(seconds: float) -> list[int]:

@@ -38,3 +38,12 @@ class Account:
         for entry, proofs in self.proofs.items():
             totals[entry.session][entry.second] += proofs
         return totals
+
+    def group_sizes(self) -> dict[Route, float]:
+        """The mean number of packets to a proof, in each session that has any."""
+        packets: dict[Route, int] = defaultdict(int)
+        proofs: dict[Route, int] = defaultdict(int)
+        for entry, count in self.proofs.items():
+            proofs[entry.session] += count
+            packets[entry.session] += self.packets[entry]
+        return {session: packets[session] / count for session, count in proofs.items() if count}

@@ -43,15 +43,20 @@ def locate(evidence: Evidence) -> list[Suspects]:
         falls_by_hop[fall.hop].append(fall)
     tests = sum(len(falls) + 1 for falls in falls_by_hop.values())
 
-    found: list[Suspects] = []
+    # To have forgotten is what a liar would claim.
+    found: list[Suspects] = [(node,) for node in forgetful_nodes(evidence)]
     for falls in falls_by_hop.values():
         found += _suspects_at_hop(falls, FALSE_ALARMS / tests)
-    return _without_supersets(found)
+    return sorted(distinct(found), key=len)
+
+
+def forgetful_nodes(evidence: Evidence) -> list[str]:
+    return [node for node, account in evidence.accounts.items() if account.since > 0]
 
 
 def _falls(evidence: Evidence) -> Iterator[Fall]:
     verified = {node: account.proofs_by_session() for node, account in evidence.accounts.items()}
-    group_sizes = _group_sizes(evidence)
+    group_sizes = {node: account.group_sizes() for node, account in evidence.accounts.items()}
     for session, paths in evidence.sessions.items():
         for node, next_nodes in _next_hops(paths).items():
             sent = _comparable(verified[node].get(session, {}), [node, *next_nodes], evidence)
@@ -62,21 +67,21 @@ def _falls(evidence: Evidence) -> Iterator[Fall]:
                 missing += max(count - arrived, 0)  # a surplus elsewhere must not make up for it
 
             loss = max(evidence.stated_loss(node, hop) for hop in next_nodes)
-            loss_of_group = 1 - (1 - loss) ** group_sizes.get(session, 1)
+            loss_of_group = 1 - (1 - loss) ** _group_size(session, node, next_nodes, group_sizes)
             suspects = _uncleared(node, next_nodes, paths, evidence)
             yield Fall((node, *next_nodes), suspects, missing, sum(sent.values()) * loss_of_group)
 
 
-def _group_sizes(evidence: Evidence) -> dict[Route, float]:
-    """The mean of each session's, as its source tells. A router could explain any loss by it."""
-    packets: dict[Route, int] = defaultdict(int)
-    proofs: dict[Route, int] = defaultdict(int)
-    for node, account in evidence.accounts.items():
-        for entry, count in account.proofs.items():
-            if entry.session[0] == node and count > 0:
-                proofs[entry.session] += count
-                packets[entry.session] += account.packets[entry]
-    return {session: packets[session] / proofs[session] for session in proofs}
+def _group_size(
+    session: Route,
+    node: str,
+    next_nodes: Sequence[str],
+    claims: Mapping[str, Mapping[Route, float]],
+) -> float:
+    """Larger groups explain more loss. So the node's own claim holds only as far as its source or
+    a next hop bears it out, and no one liar can move the result far at another's link."""
+    others = max(claims[other].get(session, 1) for other in (session[0], *next_nodes))
+    return min(claims[node].get(session, 1), others)
 
 
 def _next_hops(paths: Sequence[Route]) -> dict[str, list[str]]:
@@ -125,13 +130,3 @@ def _chance(missing: int, mean: float) -> float:
     if mean == 0:
         return 0
     return math.exp(missing - mean - missing * math.log(missing / mean))
-
-
-def _without_supersets(found: Sequence[Suspects]) -> list[Suspects]:
-    """That one of a, b and c is at fault is no news if one of a and b is."""
-    kept: dict[frozenset[str], Suspects] = {}
-    for suspects in sorted(distinct(found), key=len):
-        nodes = frozenset(suspects)
-        if not any(smaller <= nodes for smaller in kept):
-            kept[nodes] = suspects
-    return list(kept.values())

@@ -19,7 +19,7 @@ GENERATED_ROLES = ELEMENT_KEYWORDS["VERBOSE"]
 
 
 def is_true(value: str) -> bool:
-    return value.lower() in ("true", "yes", "1")
+    return value.lower() in ("true", "yes", "t", "y", "1")
 
 
 def tuned(experiment: Experiment, keywords: Mapping[str, str]) -> Experiment:

@@ -16,6 +16,7 @@ LONGITUDE_ATTRIBUTES = ("longitude", "lon")
 ATTRIBUTES = (*WEIGHT_ATTRIBUTES, *DISTANCE_ATTRIBUTES, *LATITUDE_ATTRIBUTES, *LONGITUDE_ATTRIBUTES)
 
 EARTH_RADIUS = 6371  # km
+LONGEST_LINK = 40_000  # km; anything longer must be in another unit
 
 Attributes = Mapping[str, object]  # by their names in lower case
 
@@ -57,7 +58,7 @@ def position_in(attributes: Attributes) -> Position | None:
 
 
 def link_with(attributes: Attributes, one_end: Position | None, other_end: Position | None) -> Link:
-    distance = _first_of(DISTANCE_ATTRIBUTES, attributes, 0, 1e6)
+    distance = _first_of(DISTANCE_ATTRIBUTES, attributes, 0, LONGEST_LINK)
     if distance is None and one_end and other_end:
         distance = _great_circle(one_end, other_end)
     return Link(weight=_first_of(WEIGHT_ATTRIBUTES, attributes, 1e-6, 1e12), distance=distance)

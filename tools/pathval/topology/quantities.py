@@ -7,6 +7,7 @@ from pathval.support.errors import PathvalError, quoted
 
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 TIME_UNITS = {"us": 1e-6, "\N{GREEK SMALL LETTER MU}s": 1e-6, "ms": 1e-3, "s": 1, "min": 60}
+TIME_UNITS |= {"usec": 1e-6, "msec": 1e-3, "sec": 1, "h": 3600}  # Click takes these too
 BANDWIDTH_UNITS = {
     prefix + unit: factor
     for prefix, factor in {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}.items()
