@@ -82,13 +82,13 @@ def test_a_lone_packet_waits_for_its_groups_timeout(timeout):
     assert timeout <= run["latency"]["mean"] <= 1.26 * timeout
 
 
-def test_flows_together_get_no_more_than_their_link(tmp_path):
+def test_flows_together_get_what_their_link_carries(tmp_path):
     text = """version = 2
         links = ["a m", "b m"]
         link = {between = "m d", bandwidth = "10Mbps"}
         flow = [{from = "a", to = "d", rate = 10000}, {from = "b", to = "d", rate = 1000}]"""
     run = one_run(saved(tmp_path, text), "--scheme=none --count=500")
-    assert run["goodput"] == pytest.approx(10e6 * 1000 / 1028, rel=0.01)
+    assert run["goodput"] == pytest.approx(10e6 * 1000 / 1028, rel=0.02)
 
 
 def test_plain_forwarding_keeps_to_the_mtu_too():

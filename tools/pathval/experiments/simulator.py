@@ -91,7 +91,9 @@ def _gauges(experiment: Experiment) -> list[Gauge]:
 def _run(
     trial: Trial, streams: Sequence[Stream], handlers: Sequence[str], engine: Engine
 ) -> Readings:
-    configuration = configuration_of(trial, streams, handlers)
+    configuration = configuration_of(
+        trial, streams, handlers, in_real_time=not engine.simulates_time
+    )
     arguments = ["--simtime"] if engine.simulates_time else []
     result = engine.run(arguments, text=configuration, timeout=None)
     try:

@@ -13,6 +13,7 @@ from pathval.experiments.traffic import Stream
 from pathval.experiments.trial import Trial
 from pathval.running import schemes
 from pathval.running.counters import print_handlers
+from pathval.running.tuning import GENERATED_ROLES
 from pathval.support.errors import PathvalError, within
 from pathval.support.sequences import distinct
 from pathval.topology.model import Route
@@ -39,10 +40,14 @@ def part_name(node: str, part: str) -> str:
     return f"{element_name(node)}@_{part}"
 
 
-def configuration_of(trial: Trial, streams: Sequence[Stream], handlers: Sequence[str]) -> str:
+def configuration_of(
+    trial: Trial, streams: Sequence[Stream], handlers: Sequence[str], *, in_real_time: bool
+) -> str:
     """It prints the handlers when all packets have come to their end."""
     experiment = trial.experiment
     detours = detours_in(experiment)
+    # A flush lets go of what is still held. In real time, that is not worth waiting for.
+    timeout = 0 if in_real_time else _longest_timeout(experiment)
     return render(
         "simulation.click",
         trial=trial,
@@ -52,7 +57,7 @@ def configuration_of(trial: Trial, streams: Sequence[Stream], handlers: Sequence
         plain=None if experiment.scheme else PlainRoutes(experiment.network),
         part_name=part_name,
         udp_headers=UDP_HEADERS,
-        waits=_waits(_time_to_drain(trial, streams, detours)),
+        waits=_waits(_time_to_drain(trial, streams, detours, timeout)),
         ending=print_handlers(handlers),
     )
 
@@ -106,7 +111,10 @@ class PlainRoutes:
 
 
 def _time_to_drain(
-    trial: Trial, streams: Sequence[Stream], detours: dict[tuple[str, str], list[Detour]]
+    trial: Trial,
+    streams: Sequence[Stream],
+    detours: dict[tuple[str, str], list[Detour]],
+    timeout: float,
 ) -> float:
     """By when the last packet has crossed the network, and an answer has come back."""
     network = trial.experiment.network
@@ -114,7 +122,7 @@ def _time_to_drain(
     packets = 2 * sum(stream.count for stream in streams)  # with replays, or answers
     longest = UDP_HEADERS + LONGEST_HEADER + max(max(stream.lengths) for stream in streams)
 
-    holding = 2.5 * _longest_timeout(trial.experiment)  # at both ends, whose timers may run late
+    holding = 2.5 * timeout  # at both ends, whose timers may run late
 
     def time_on(hop: tuple[str, str]) -> float:
         link = trial.conditions_between(*hop)
@@ -133,10 +141,11 @@ def _longest_timeout(experiment: Experiment) -> float:
     if not experiment.scheme:
         return 0
     timeouts = [0.0]
-    for role in schemes.describe(experiment.scheme)["roles"]:
-        for keyword in role["keywords"]:
+    scheme = schemes.describe(experiment.scheme)
+    for role in GENERATED_ROLES:
+        for keyword in schemes.role_of(scheme, role)["keywords"]:
             if keyword["name"] == "TIMEOUT":
-                text = experiment.keywords_of(role["name"]).get("TIMEOUT", keyword["default"])
+                text = experiment.keywords_of(role).get("TIMEOUT", keyword["default"])
                 with within("TIMEOUT"):
                     timeouts.append(duration_of(text))
     return max(timeouts)
