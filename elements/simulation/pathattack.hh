@@ -54,6 +54,7 @@ class PathAttack : public SimulatedElement {
   public:
     const char* class_name() const override { return "PathAttack"; }
     const char* port_count() const override { return PORTS_1_1X2; }
+    const char* processing() const override { return PUSH; }
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
     void add_handlers() override;
 

@@ -62,6 +62,7 @@ class PathLink : public SimulatedElement, public pv::Flushable {
 
     const char* class_name() const override { return "PathLink"; }
     const char* port_count() const override { return PORTS_1_1X2; }
+    const char* processing() const override { return PUSH; }
     void* cast(const char* name) override;
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
     int initialize(ErrorHandler* errh) override;

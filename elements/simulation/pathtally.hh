@@ -63,6 +63,7 @@ class PathTally : public SimulatedElement {
   public:
     const char* class_name() const override { return "PathTally"; }
     const char* port_count() const override { return "1-3/0"; }
+    const char* processing() const override { return PUSH; }
     void add_handlers() override;
 
   private:

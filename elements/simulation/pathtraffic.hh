@@ -54,6 +54,7 @@ class PathTraffic : public SimulatedElement {
 
     const char* class_name() const override { return "PathTraffic"; }
     const char* port_count() const override { return PORTS_0_1; }
+    const char* processing() const override { return PUSH; }
     int configure(Vector<String>& conf, ErrorHandler* errh) override;
     int initialize(ErrorHandler* errh) override;
     void run_timer(Timer*) override;

@@ -7,11 +7,10 @@ CLICK_DECLS
 
 namespace sim = pathval::simulation;
 
-/// It takes and sends one packet at a time, on one thread.
+/// It takes and sends one packet at a time, on one thread. Each element says for itself that it is
+/// push only, since Click's element map takes nothing from a base class that is no element.
 class SimulatedElement : public ListElement {
   public:
-    const char* processing() const override { return PUSH; }
-
     int initialize(ErrorHandler* errh) override {
         if (click_max_cpu_ids() > 1)
             return errh->error("a simulation works on one thread; run Click without -j");
