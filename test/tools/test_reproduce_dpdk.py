@@ -17,6 +17,13 @@ def test_without_dpdk_it_is_listed_as_not_run(tmp_path):
     assert "built with DPDK" in experiment["not_run"]
 
 
+def test_the_router_has_the_dpdk_link_of_a_generated_node():
+    """This much can be checked on a machine without DPDK."""
+    *_, configuration = memif._router_arguments(memif.Setup(Line("opt", 2)), core=0)
+    assert "elementclass Link { $device, $here, $there |" in configuration
+    assert "FromDPDKDevice" in configuration
+
+
 @needs_dpdk
 @needs_two_cores
 def test_the_frames_that_are_counted_have_the_header(tmp_path, monkeypatch):

@@ -157,7 +157,7 @@ def _dpdk_arguments(setup: Setup, core: int, role: str, options: str = "") -> li
 def _router_arguments(setup: Setup, core: int) -> list[str]:
     """It has the link of a generated node."""
     configuration = f"""require(package "pathval");
-        {render("link.click", dpdk=setup.ports)}
+        {render("dpdk_link.click", dpdk=setup.ports)}
         link :: Link(0, {ROUTER}, {GENERATOR});
         rejected :: Counter -> Discard;
         {_router_step(setup)}
