@@ -143,9 +143,11 @@ def test_held_packets_leave_on_a_thread_that_the_traffic_avoids(threaded, holder
     hand_over = HAND_OVER[threaded.name]
     expected = 4 if "drop" in chain else 5
     flush = "write net.flush" if release == "flush" else "wait 0"
+    # The last Queue keeps the packets until the threads have ended. ThreadSanitizer cannot see into
+    # Click's hand-over, and would report a race if the thread behind it freed them.
     graph = f"""net :: PathInfo(SCHEME {scheme}, PATH s r d); src :: {traffic(5)}
         -> {chain.format(timeout)} -> {hand_over}
-        -> out :: Counter(COUNT_CALL {expected} stop) -> Discard;
+        -> out :: Counter(COUNT_CALL {expected} stop) -> Queue -> Idle;
         later :: Script(label again, wait 100ms, {flush}, goto again);
         StaticThreadSched(src 1, next 2, later 3);"""
     steps = ["pause", "wait 10s"]
