@@ -179,6 +179,25 @@ def test_what_is_not_protected_is_not_shown(engine):
     assert (readings["seen.count"], readings.rejections()) == (0, {("i", "unprotected"): 3})
 
 
+@pytest.mark.parametrize(
+    ("header", "reason"),
+    [
+        (bytes([17, 0, 0]), "malformed"),  # less than a prefix
+        (bytes([17, 1, 0, 0, 0, 0, 0, 0]), "malformed"),  # 8 bytes that claim to be 16
+        (bytes([17, 0, 0, 0, 0, 0, 0, 0]), "wrong scheme"),  # no scheme has the code 0
+    ],
+)
+def test_a_packet_with_a_header_that_it_cannot_remove_is_not_shown(
+    engine, tmp_path, header, reason
+):
+    packet = IP(src="10.0.0.1", dst="10.0.9.1", proto=253) / header
+    write_capture(tmp_path / "sent.pcap", [bytes(packet)], ETHERNET)
+    graph = f"""{line(source="Idle")} -> Discard; FromDump(sent.pcap, STOP true) -> [0]i;
+        i[1] -> seen :: Counter -> [1]i;"""
+    readings = run(engine, graph, "i", handlers=["seen.count"], cwd=tmp_path)
+    assert (readings["seen.count"], readings.rejections()) == (0, {("i", reason): 1})
+
+
 def test_control_messages_pass_unseen(engine):
     graph = f"""{line(source=traffic(5))} -> Discard; i[1] -> seen :: Counter -> [1]i;
         d[1] -> Discard; d[2] -> [0]i; d[3] -> back :: Counter -> Discard;"""
