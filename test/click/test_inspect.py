@@ -19,6 +19,7 @@ from harness import (
     write_capture,
 )
 from pathval.running.counters import EngineError
+from reference.wire import DATA_PROTOCOL
 
 DIRECT = "i[1] -> [1]i;"
 SILENT = "i[1] -> Discard; Idle -> [1]i;"
@@ -190,7 +191,7 @@ def test_what_is_not_protected_is_not_shown(engine):
 def test_a_packet_with_a_header_that_it_cannot_remove_is_not_shown(
     engine, tmp_path, header, reason
 ):
-    packet = IP(src="10.0.0.1", dst="10.0.9.1", proto=253) / header
+    packet = IP(src=V4.src, dst=V4.dst, proto=DATA_PROTOCOL) / header
     write_capture(tmp_path / "sent.pcap", [bytes(packet)], ETHERNET)
     graph = f"""{line(source="Idle")} -> Discard; FromDump(sent.pcap, STOP true) -> [0]i;
         i[1] -> seen :: Counter -> [1]i;"""
