@@ -90,8 +90,7 @@ struct OpvInput {
 
 inline void xor_into(Block& sum, const Block& term) {
     const Block copy = term; // which cannot overlap `sum`, so that the loop becomes one instruction
-    for (u32 i = 0; i < sizeof(Block); ++i)
-        sum.bytes[i] ^= copy.bytes[i];
+    xor_bytes(sum.bytes, copy.bytes, sizeof(Block));
 }
 
 /// Zeroes what follows `bytes_of_fields` in a header that has the size for them.

@@ -38,6 +38,10 @@ inline void move_bytes(void* to, const void* from, usize n) {
 inline void zero_bytes(void* to, usize n) {
     __builtin_memset(to, 0, n);
 }
+inline void xor_bytes(u8* to, const u8* from, usize n) {
+    for (usize i = 0; i < n; ++i)
+        to[i] ^= from[i];
+}
 /// Not for secrets: it stops at the first difference.
 inline bool same_bytes(const void* a, const void* b, usize n) {
     return __builtin_memcmp(a, b, n) == 0;

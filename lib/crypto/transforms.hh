@@ -27,9 +27,4 @@ inline u64 mask_of(u64 bit) {
     return -bit;
 }
 
-inline void xor_bytes(u8* to, const u8* from, u32 size) {
-    for (u32 i = 0; i < size; ++i)
-        to[i] ^= from[i];
-}
-
 } // namespace pathval

@@ -5,9 +5,7 @@ namespace pathval::mask {
 
 MarkKey authorised_key(const MarkKey& rdk, const Block& authenticator, u64 time_slot) {
     Key192 key = derive_key(authenticator, time_slot);
-    u8* const bytes = reinterpret_cast<u8*>(&key);
-    for (u32 i = 0; i < sizeof key; ++i)
-        bytes[i] ^= bytes_of(rdk.bytes)[i];
+    xor_bytes(reinterpret_cast<u8*>(&key), bytes_of(rdk.bytes), sizeof key);
     return {key, /*prepared*/ nullptr};
 }
 

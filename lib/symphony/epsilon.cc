@@ -46,10 +46,8 @@ void Epsilons::use(const LayerKeys& keys) {
 void Epsilons::xor_tweaks() {
     crypto().cmac(_tweak_keys, Messages::of(_inputs), _tweaks, _size);
     for (u32 lane = 0; lane < _size; ++lane) {
-        if (!_is_bound[lane])
-            continue;
-        for (u32 i = 0; i < sizeof(Block); ++i)
-            _epsilons[lane].bytes[i] ^= _tweaks[lane].bytes[i];
+        if (_is_bound[lane])
+            xor_bytes(_epsilons[lane].bytes, _tweaks[lane].bytes, sizeof(Block));
     }
 }
 
