@@ -36,3 +36,11 @@ def simulator(engine):
     if not engine.simulates_time:
         pytest.skip(f"this {engine.name} has no simulated time")
     return engine
+
+
+@pytest.fixture
+def folder(tmp_path, name):
+    """A copy of the golden folder that the test's parameter `name` names."""
+    from golden_folders import copy_of  # It reads all the folders, which most tests do not need.
+
+    return copy_of(name, tmp_path)

@@ -5,6 +5,7 @@ as `wire-2-keys-2/symphony-bls`. test/golden/README.md says what each has.
 """
 
 import re
+import shutil
 
 from golden_recipes import RECIPES
 from harness import ROOT, SCHEMES, read_capture
@@ -103,3 +104,12 @@ LINES = [name for name in VERSION_1 if Packet.parse(first_sent(name)).protocol =
 PLAIN_1 = [name for name in VERSION_1 if name in SCHEMES]
 PLAIN = PLAIN_1 + [name for name in VERSION_2 if recipe_of(name).has_plain_keys]
 WITH_CONTROL = [name for name in FOLDERS if (folder_of(name) / "control.pcap").exists()]
+
+
+def copy_of(name, tmp_path):
+    """A copy, with the modes that key files need and Git does not keep."""
+    original = folder_of(name)
+    copy = shutil.copytree(original, tmp_path / original.parent.name / original.name)
+    for file in copy.rglob("*"):
+        file.chmod(0o700 if file.is_dir() else 0o600)
+    return copy

@@ -2,9 +2,9 @@
 
 import pytest
 
-from golden_folders import NODES
+from golden_folders import NODES, copy_of
 from reference.wire import CONTROL_PROTOCOL, Packet
-from test_golden import OLD, copy_of, stored, through
+from test_golden import OLD, stored, through
 
 
 @pytest.mark.parametrize("start", NODES[1:])

@@ -3,8 +3,6 @@
 test/golden/README.md says what each folder has. No test depends on the date.
 """
 
-import shutil
-
 import pytest
 
 from golden_folders import (
@@ -64,20 +62,6 @@ def flushes(folder):
     in_order = [node for node in NODES if node in present]
     in_order += [node for node in present if node not in NODES]
     return [f"write {node}_keys.flush" for node in in_order]
-
-
-def copy_of(name, tmp_path):
-    """A copy, with the modes that key files need and Git does not keep."""
-    original = folder_of(name)
-    copy = shutil.copytree(original, tmp_path / original.parent.name / original.name)
-    for file in copy.rglob("*"):
-        file.chmod(0o700 if file.is_dir() else 0o600)
-    return copy
-
-
-@pytest.fixture
-def folder(tmp_path, name):
-    return copy_of(name, tmp_path)
 
 
 def stored(folder, node):

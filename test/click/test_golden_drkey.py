@@ -6,24 +6,19 @@ the destination's side of Figure 2. Records, seals and key pairs are random, so 
 
 import pytest
 
-from golden_folders import of_kind, stamped_at_ms, version_2
+from golden_folders import copy_of, of_kind, stamped_at_ms, version_2
 from harness import dump, read_capture, run, write_capture
 from reference import drkey, drkey_audit, keys, opt
 from reference.drkey_messages import Kind, Message, Parts, split_records
 from reference.wire import CONTROL_PROTOCOL, Packet
 from test_drkey import SOON
-from test_golden import OLD, copy_of, damaged, infos, stored, through
+from test_golden import OLD, damaged, infos, stored, through
 
 FIGURE_1 = version_2("opt-drkey")
 FIGURE_2 = version_2("opt-extended-drkey")
 AUDIT = version_2("opt-retroactive-audit")
 LINKS = [("s", "r1", "r2"), ("r1", "r2", "d")]  # each router, between its neighbours
 SOURCE = f"[1]k :: DRKeySource(s, {OLD}, RETRY 60s); Idle -> k -> Discard; k[1] -> Discard; k[2]"
-
-
-@pytest.fixture
-def folder(tmp_path, name):
-    return copy_of(name, tmp_path)
 
 
 def is_message(packet):

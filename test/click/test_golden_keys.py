@@ -21,14 +21,9 @@ from harness import V4, keygen, run, udp
 from pathval.running.counters import EngineError
 from reference import keys
 from reference.line import version_of
-from test_golden import copy_of, elements, nodes_in, stored, through
+from test_golden import elements, nodes_in, stored, through
 
 WITH_HISTORY = [name for name in VERSION_2 if recipe_of(name).history]
-
-
-@pytest.fixture
-def folder(tmp_path, name):
-    return copy_of(name, tmp_path)
 
 
 def key_files(folder):

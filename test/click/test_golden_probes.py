@@ -4,15 +4,10 @@ import pytest
 
 from golden_folders import of_kind, recorded_near
 from reference import keys, opt, spreading
-from test_golden import OLD, copy_of, damaged, stored, through
+from test_golden import OLD, damaged, stored, through
 from test_spread_reference import essence
 
 pytestmark = pytest.mark.parametrize("name", of_kind("probes"))
-
-
-@pytest.fixture
-def folder(tmp_path, name):
-    return copy_of(name, tmp_path)
 
 
 def test_a_host_answers_the_stored_request_with_the_stored_reply(engine, folder):

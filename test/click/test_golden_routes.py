@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from golden_folders import of_kind, profile_in
+from golden_folders import copy_of, of_kind, profile_in
 from golden_recipes import ROUTES
-from test_golden import OLD, copy_of, damaged, stored, through
+from test_golden import OLD, damaged, stored, through
 
 LINKS = sorted({link for route in ROUTES for link in pairwise(route.split())})
 
