@@ -203,3 +203,9 @@ def test_a_failing_build_stops_quickstart(clone):
     assert result.returncode == 2
     assert "no such header" in result.stderr
     assert len(clone.calls("make")) == 1
+
+
+def test_an_unknown_command_is_named(clone):
+    result = clone.run("quickstart", "dmeo")
+    assert result.returncode == 2
+    assert "there is no command 'dmeo'" in result.stderr

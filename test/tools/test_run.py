@@ -188,6 +188,7 @@ def test_the_picture_marks_rejections(tmp_path):
         ("--scheme=opt --count=0", "a whole number from 1"),
         ("--scheme=opt --from=s", "both --from and --to"),
         ("--scheme=opt --tune=GROUP=1);Discard(", "a keyword and one word"),
+        ("--scheme=opt --tune=GROUP", "as in GROUP=16, not 'GROUP' "),
         ("--scheme=opt --tune=SEED=1", "SEED is not for tuning"),
         ("--scheme=opt --tune=GRUOP=4", "GRUOP"),
         ("--scheme=icing --tune=PAYLOAD=never", "leave PAYLOAD out"),

@@ -15,7 +15,7 @@ from pathval.configuration.experiment import (
 )
 from pathval.running import engines
 from pathval.running.tuning import tuned
-from pathval.support.errors import PathvalError, listed
+from pathval.support.errors import PathvalError, listed, quoted
 from pathval.topology import load
 from pathval.topology.choices import NoFlows, PathChoices, plan_as_chosen
 from pathval.topology.model import METRICS, MTUS, ROUTINGS, Flow, Topology
@@ -217,5 +217,7 @@ def experiment_of(
 
 @argument_type
 def keyword_and_value(text: str) -> tuple[str, str]:
+    if "=" not in text:
+        raise PathvalError(f"give KEYWORD=VALUE, as in GROUP=16, not {quoted(text)}")
     name, _, value = text.partition("=")
     return setting_of(name, value)
