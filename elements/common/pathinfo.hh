@@ -153,7 +153,7 @@ Moves keys that are in memory to the next epoch.
 =h flush write-only
 
 Flushes all path validation elements, until none holds a packet. It does not wait for packets in a
-queue or a pull path, so let those drain first.
+queue or a pull path, so let those drain first. If packets keep coming, it returns with some held.
 
 =e
 

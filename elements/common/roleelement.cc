@@ -232,12 +232,13 @@ void RoleElement::upkeep() {
         _upkeep_timer.schedule_after(Timestamp::make_usec(pv::i64(1000) * periodic->period_ms()));
 }
 
-// This is also where the packets from before a hot swap go on.
+// This is also where the packets from before a hot swap go on, unless they have to wait for a turn.
 void RoleElement::remind() {
     if (!_is_pulled)
         send(pv::accepted_output, _outbox.take_all());
     drive(Access::alone, [&](Worker& worker) {
-        finish_retired(worker);
+        if (!takes_turns())
+            finish_retired(worker);
         if (_role->as_periodic)
             _role->as_periodic->remind(worker);
     });

@@ -89,6 +89,7 @@ class RoleElement : public ListElement, public pv::Flushable {
     // In roleturns.cc
     void wait_for_turn(int input, Packet* packet);
     void take_turn();
+    void catch_up();
     pv::u32 work_on_inbox();
     void discard_inbox();
 

@@ -3,7 +3,8 @@
 #include "elements/common/roleelement.hh"
 CLICK_DECLS
 
-// The new configuration does not run yet, so the old one's packets wait for the first timer.
+// The new configuration does not run yet, so the old one's packets wait for the first timer, or for
+// the first turn if the element takes turns.
 void RoleElement::take_state(Element* element, ErrorHandler* errh) {
     RoleElement* const old = static_cast<RoleElement*>(element->cast(cast_to::role_element));
     if (!old || !old->_role || pv::Chars(old->class_name()) != class_name())
@@ -26,6 +27,8 @@ void RoleElement::take_state(Element* element, ErrorHandler* errh) {
         _retired = pv::moved(old->_role);
     }
     _upkeep_timer.schedule_after(Timestamp());
+    if (takes_turns())
+        _task.wake();
 }
 
 pv::u16 RoleElement::successor_of(pv::u32 old_input, const RoleElement& old) const {
@@ -68,16 +71,19 @@ void RoleElement::inherit_counters(RoleElement& old) {
 }
 
 void RoleElement::inherit_inbox(RoleElement& old) {
+    const auto reject = [&](const Departures& packets, pv::Verdict reason) {
+        _workers[0]->other_counters.data.add(reason, packets.count);
+        packets.kill();
+    };
     while (old._inbox.size() > 0) {
         const Inbox::Arrivals next = old._inbox.take(1);
         const pv::u16 input = successor_of(next.input, old);
-        if (_inbox.has_input(input) && _inbox.add(input, next.packets.head)) {
-            _task.wake();
+        if (!_inbox.has_input(input)) { // The neighbour that sent it has no input any more.
+            reject(next.packets, pv::Verdict::wrong_hop);
             continue;
         }
-        // The neighbour that sent it has no input any more.
-        _workers[0]->other_counters.data.add(pv::Verdict::wrong_hop, 1);
-        next.packets.kill();
+        if (!_inbox.add(input, next.packets.head)) // Several inputs may have become one.
+            reject(next.packets, pv::Verdict::table_full);
     }
 }
 

@@ -13,8 +13,8 @@ void RoleElement::wait_for_turn(int input, Packet* packet) {
 }
 
 void RoleElement::take_turn() {
-    if (!_has_had_turn) // What was held before a hot swap is older than all that waits.
-        drive(Access::alone, [&](Worker& worker) { finish_retired(worker); });
+    if (!_has_had_turn)
+        catch_up();
     _has_had_turn = true;
 
     if (_puller_waits.exchange(false))
@@ -24,6 +24,11 @@ void RoleElement::take_turn() {
         tick();
     if (taken > 0)
         _task.wake();
+}
+
+// What was held before a hot swap is older than all that waits, so it must go first.
+void RoleElement::catch_up() {
+    drive(Access::alone, [&](Worker& worker) { finish_retired(worker); });
 }
 
 // Returns how many packets it took.
@@ -36,9 +41,13 @@ pv::u32 RoleElement::work_on_inbox() {
     return next.packets.count;
 }
 
-// Other threads may go on filling it, so this takes only as many packets as it has now.
+// The inbox may go on filling, so this takes only as many packets as it has now.
 bool RoleElement::empty_inbox() {
     const pv::u32 waiting = _inbox.size();
+    if (waiting == 0)
+        return false;
+    catch_up();
+
     pv::u32 done = 0;
     while (done < waiting) {
         const pv::u32 taken = work_on_inbox();

@@ -19,7 +19,7 @@ class Flushable {
     ~Flushable() = default;
 };
 
-/// Flushes the elements until none holds a packet.
+/// Flushes the elements until none holds a packet. If packets keep coming, it gives up.
 void flush_all(Span<Flushable* const> elements);
 /// The same for those that lose no packet by it.
 void flush_without_loss(Span<Flushable* const> elements);
