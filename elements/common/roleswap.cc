@@ -95,3 +95,4 @@ void RoleElement::finish_retired(Worker& worker) {
 
 CLICK_ENDDECLS
 ELEMENT_PROVIDES(PathRoleSwap)
+ELEMENT_REQUIRES(RoleElement)

@@ -66,3 +66,4 @@ void RoleElement::discard_inbox() {
 
 CLICK_ENDDECLS
 ELEMENT_PROVIDES(PathRoleTurns)
+ELEMENT_REQUIRES(RoleElement)
