@@ -34,7 +34,8 @@ check-fuzz-%: $(FUZZER)
 
 # The tests with threads, on Click, with our code under ThreadSanitizer. FastClick calls
 # aligned_alloc() in a way that the sanitizer refuses, and it cannot see how Click stops its threads
-# for a hot swap.
+# for a hot swap. Nor can it see the lock of Click's pool of free packets. So on a busy machine, where
+# one thread frees many of the other's, it may report a race between two uses of a packet's memory.
 check-threads: $(B)/venv/ready
 	+@$(MAKE) --no-print-directory B=$(B)/tsan kernel_prefix= fastclick_prefix= \
 	    SANITIZED='-O1 -g1 -fsanitize=thread' all $(B)/tsan/bin/unit-tests
