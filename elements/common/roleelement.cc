@@ -1,6 +1,5 @@
 #include <click/config.h>
 #include "elements/common/roleelement.hh"
-#include "elements/common/roledrive.hh"
 CLICK_DECLS
 
 // Starting and stopping
@@ -65,6 +64,79 @@ int RoleElement::initialize(ErrorHandler* errh) {
     return 0;
 }
 
+// The new configuration does not run yet, so the old one's packets wait for the first timer, or for
+// the first turn if the element takes turns.
+void RoleElement::take_state(Element* element, ErrorHandler* errh) {
+    RoleElement* const old = static_cast<RoleElement*>(element->cast(cast_to::role_element));
+    if (!old || !old->_role || pv::Chars(old->class_name()) != class_name())
+        return;
+    if (!inherit_retired_inputs(*old)) {
+        errh->error("out of memory");
+        return;
+    }
+    inherit_counters(*old);
+    inherit_inbox(*old);
+
+    const Departures unpulled = old->_outbox.take_all();
+    if (unpulled.count > 0)
+        _outbox.add(unpulled);
+
+    if (old->_retired) { // that configuration never ran
+        _retired = pv::moved(old->_retired);
+        old->_role = {};
+    } else {
+        _retired = pv::moved(old->_role);
+    }
+    _upkeep_timer.schedule_after(Timestamp());
+    if (takes_turns())
+        _task.wake();
+}
+
+pv::u16 RoleElement::successor_of(pv::u32 old_input, const RoleElement& old) const {
+    if (old_input == no_input)
+        return no_input;
+    const pv::u16 input = _neighbours.successor_of(old_input, old._neighbours);
+    return input < _workers[0]->inputs.size() ? input : no_input;
+}
+
+// False when memory runs out.
+bool RoleElement::inherit_retired_inputs(const RoleElement& old) {
+    // If that configuration never ran, its held packets are still those of the one before.
+    const bool never_ran = bool(old._retired);
+    const pv::u32 inputs = never_ran ? old._retired_inputs.size() : old._workers[0]->inputs.size();
+    for (pv::u32 input = 0; input < inputs; ++input) {
+        const pv::u32 old_input = never_ran ? old._retired_inputs[input] : input;
+        if (!_retired_inputs.push(successor_of(old_input, old)))
+            return false;
+    }
+    return true;
+}
+
+void RoleElement::inherit_counters(RoleElement& old) {
+    Worker& heir = *_workers[0];
+    heir.held = pv::i64(old.held());
+
+    const pv::Guard<pv::Pause> paused(old._pause);
+    for (const pv::Own<Worker>& worker : old._workers) {
+        worker->held = 0;
+        heir.other_counters.add(worker->other_counters);
+    }
+    for (pv::u32 old_input = 0; old_input < old._workers[0]->inputs.size(); ++old_input) {
+        const Worker::Input summary = old.summary_of(old_input);
+        const pv::u16 input = successor_of(old_input, old);
+        if (input == no_input)
+            heir.other_counters.data.add(summary.counts);
+        else
+            heir.inputs[input].add(summary);
+    }
+}
+
+void RoleElement::finish_retired(Worker& worker) {
+    const pv::Own<pv::Role> retired = pv::moved(_retired);
+    if (retired && retired->as_holder)
+        worker.take_over(*retired->as_holder, _retired_inputs.span(), *_role);
+}
+
 void RoleElement::cleanup(CleanupStage) {
     const Departures unpulled = _outbox.take_all();
     if (unpulled.count > 0) {
@@ -90,8 +162,54 @@ void RoleElement::discard_held() {
         worker.output(port).take_all().kill();
 }
 
-// Leaving the role
+// Entering and leaving the role
 
+/// Calls step(worker) with this thread's worker, and then sends on what is ready.
+template <class Step>
+inline void RoleElement::drive(Access access, const Step& step) {
+    Worker& worker = enter(access);
+    step(worker);
+    if (__builtin_expect(worker.uses_other_outputs || worker.learnt_keys, false))
+        depart_in_full(worker, access);
+    else
+        depart(worker, access);
+}
+
+inline Worker& RoleElement::enter(Access access) {
+    pv::Processor::acquire(); // in the kernel, a worker belongs to a processor
+    const unsigned thread = _workers.size() > 1 ? click_current_cpu_id() : 0;
+    Worker& worker = *_workers[thread < _workers.size() ? thread : 0];
+    if (access == Access::alone)
+        _pause.acquire();
+    else
+        worker.pass.acquire();
+    worker.now = now();
+    worker.witness = _role->witness_at_output;
+    return worker;
+}
+
+inline void RoleElement::leave(Worker& worker, Access access) {
+    const bool holds_more = worker.holds_more;
+    worker.holds_more = false;
+    if (access == Access::alone)
+        _pause.release();
+    else
+        worker.pass.release();
+    pv::Processor::release();
+    if (holds_more)
+        start_ticking();
+}
+
+// Packets leave only once the worker is free again: a reply may come back in before a push returns.
+inline void RoleElement::depart(Worker& worker, Access access) {
+    const Departures accepted = worker.accepted.take_all();
+    const Departures rejected = worker.rejected.take_all();
+    leave(worker, access);
+    send(pv::accepted_output, accepted);
+    send(worker.reject_output, rejected);
+}
+
+// The same for all outputs, and for new keys.
 void RoleElement::depart_in_full(Worker& worker, Access access) {
     const int ports = noutputs();
     auto* const outputs = static_cast<Departures*>(__builtin_alloca(ports * sizeof(Departures)));
@@ -111,6 +229,15 @@ void RoleElement::depart_in_full(Worker& worker, Access access) {
     }
     for (int port = 0; port < ports; ++port)
         send(port, outputs[port]);
+}
+
+inline void RoleElement::send(int port, const Departures& packets) {
+    if (packets.count == 0)
+        return;
+    if (port == pv::accepted_output && _is_pulled)
+        _outbox.add(packets);
+    else
+        push_list(port, packets);
 }
 
 // Push and pull
@@ -196,6 +323,86 @@ bool RoleElement::get_spawning_threads(Bitvector& threads, bool, int) {
 }
 #endif
 
+// Turns
+
+void RoleElement::wait_for_turn(int input, Packet* packet) {
+    if (_inbox.add(input, packet)) {
+        _task.wake();
+        return;
+    }
+    drive(Access::shared,
+          [&](Worker& worker) { worker.refuse(input, packet, pv::Verdict::table_full); });
+}
+
+void RoleElement::take_turn() {
+    if (!_has_had_turn)
+        catch_up();
+    _has_had_turn = true;
+
+    if (_puller_waits.exchange(false))
+        refill_outbox();
+    const pv::u32 taken = work_on_inbox();
+    if (_inbox.claim_tick(taken))
+        tick();
+    if (taken > 0)
+        _task.wake();
+}
+
+// What was held before a hot swap is older than all that waits, so it must go first.
+void RoleElement::catch_up() {
+    drive(Access::alone, [&](Worker& worker) { finish_retired(worker); });
+}
+
+// Returns how many packets it took.
+pv::u32 RoleElement::work_on_inbox() {
+    const Inbox::Arrivals next = _inbox.take(pv::packets_in_a_turn);
+    if (next.packets.count == 0)
+        return 0;
+    drive(Access::shared,
+          [&](Worker& worker) { worker.process(*_role, next.input, next.packets.head); });
+    return next.packets.count;
+}
+
+// The inbox may go on filling, so this takes only as many packets as it has now.
+bool RoleElement::empty_inbox() {
+    const pv::u32 waiting = _inbox.size();
+    if (waiting == 0)
+        return false;
+    catch_up();
+
+    pv::u32 done = 0;
+    while (done < waiting) {
+        const pv::u32 taken = work_on_inbox();
+        if (taken == 0)
+            break;
+        done += taken;
+        pv::let_others_run();
+    }
+    return done > 0;
+}
+
+void RoleElement::inherit_inbox(RoleElement& old) {
+    const auto reject = [&](const Departures& packets, pv::Verdict reason) {
+        _workers[0]->other_counters.data.add(reason, packets.count);
+        packets.kill();
+    };
+    while (old._inbox.size() > 0) {
+        const Inbox::Arrivals next = old._inbox.take(1);
+        const pv::u16 input = successor_of(next.input, old);
+        if (!_inbox.has_input(input)) { // The neighbour that sent it has no input any more.
+            reject(next.packets, pv::Verdict::wrong_hop);
+            continue;
+        }
+        if (!_inbox.add(input, next.packets.head)) // Several inputs may have become one.
+            reject(next.packets, pv::Verdict::table_full);
+    }
+}
+
+void RoleElement::discard_inbox() {
+    while (_inbox.size() > 0)
+        _inbox.take(Inbox::most_for_an_input).packets.kill();
+}
+
 // Timers
 
 void RoleElement::run_timer(Timer* timer) {
@@ -210,6 +417,12 @@ void RoleElement::run_timer(Timer* timer) {
     } else {
         tick();
     }
+}
+
+inline void RoleElement::start_ticking() {
+    if (_ticking.load() || _ticking.exchange(true)) // the plain load spares most calls a lock
+        return;
+    _tick_timer.schedule_after(Timestamp::make_usec(_timeout_us / pv::ticks_per_timeout));
 }
 
 void RoleElement::tick() {
@@ -323,4 +536,4 @@ void RoleElement::add_handlers() {
 
 CLICK_ENDDECLS
 ELEMENT_PROVIDES(RoleElement)
-ELEMENT_REQUIRES(PathWorker PathRoleSwap PathRoleTurns)
+ELEMENT_REQUIRES(PathWorker)

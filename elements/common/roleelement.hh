@@ -64,19 +64,14 @@ class RoleElement : public ListElement, public pv::Flushable {
     /// Whether other threads may be in the role meanwhile.
     enum class Access { shared, alone };
 
-    // In roledrive.hh
     template <class Step>
     void drive(Access access, const Step& step);
     Worker& enter(Access access);
     void leave(Worker& worker, Access access);
     void depart(Worker& worker, Access access);
-    void send(int port, const Departures& packets);
-    void start_ticking();
-
-    /// As depart(), but for all outputs, and for new keys. That is rare, so it is not inline.
     void depart_in_full(Worker& worker, Access access);
+    void send(int port, const Departures& packets);
 
-    // Push and pull
     void refill_outbox();
     pv::u32 work_on_next_input();
 
@@ -85,28 +80,23 @@ class RoleElement : public ListElement, public pv::Flushable {
     bool takes_turns() const {
         return pv::in_kernel && _is_slow;
     }
-
-    // In roleturns.cc
     void wait_for_turn(int input, Packet* packet);
     void take_turn();
     void catch_up();
     pv::u32 work_on_inbox();
+    void inherit_inbox(RoleElement& old);
     void discard_inbox();
 
-    // In roleswap.cc
-    pv::u16 successor_of(pv::u32 old_input, const RoleElement& old) const;
-    bool inherit_retired_inputs(const RoleElement& old);
-    void inherit_counters(RoleElement& old);
-    void inherit_inbox(RoleElement& old);
-    void finish_retired(Worker& worker);
-
-    // Timers
+    void start_ticking();
     void tick();
     void upkeep();
     void remind();
-
-    // Stopping, and handlers
+    void finish_retired(Worker& worker);
+    pv::u16 successor_of(pv::u32 old_input, const RoleElement& old) const;
+    bool inherit_retired_inputs(const RoleElement& old);
+    void inherit_counters(RoleElement& old);
     void discard_held();
+
     pv::u64 all_held() {
         return held() + _inbox.size();
     }

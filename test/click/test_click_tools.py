@@ -65,14 +65,11 @@ def symbols(path, *options):
 
 
 def with_all_it_requires(source):
+    wanted = declared(source, "ELEMENT_REQUIRES")
     sources = {source}
-    unread = [source]
-    while unread:
-        wanted = declared(unread.pop(), "ELEMENT_REQUIRES")
-        for other in SOURCES.keys() - sources:
-            if wanted & declared(other, "EXPORT_ELEMENT", "ELEMENT_PROVIDES"):
-                sources.add(other)
-                unread.append(other)
+    for other in SOURCES:
+        if wanted & declared(other, "EXPORT_ELEMENT", "ELEMENT_PROVIDES"):
+            sources |= with_all_it_requires(other)
     return sources
 
 
